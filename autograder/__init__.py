@@ -1,0 +1,1 @@
+"""The checks that lessons call, and the pipeline that grades a class."""

@@ -1,0 +1,1 @@
+"""Gets an answer out of the student's namespace, as plain data."""

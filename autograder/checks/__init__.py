@@ -1,0 +1,1 @@
+"""The kinds of answer. Lessons reach them through `autograder.check`."""

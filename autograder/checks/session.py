@@ -1,0 +1,165 @@
+"""Where a check gets the student's answer, and where its verdict goes."""
+
+import builtins
+import inspect
+import os
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from autograder.answers.namespace import answer_request
+from autograder.answers.plain import Unusable, decode, encode
+from autograder.checks.verdict import CheckFailed, State, Verdict, not_yet
+
+BY_HAND = ("pca_helpers", "autograder", "sklearn.decomposition")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A student's function, and what to try it on."""
+
+    name: str
+    args: tuple[Any, ...]
+    kwargs: Mapping[str, Any]
+    banned: tuple[str, ...]
+    part: int | None = None
+
+    def __getitem__(self, part: int) -> "Call":
+        """Check one of several values that the function returns."""
+        return replace(self, part=part)
+
+
+Answer = str | Call
+
+
+def call(
+    name: str, /, *args: Any, by_hand: bool = False, without: Sequence[str] = (), **kwargs: Any
+) -> Call:
+    """Use the result of the student's function `name` as the answer to any check.
+
+    `by_hand` forbids `pca_helpers`, `autograder` and `sklearn.decomposition`. `without` forbids
+    further modules, or functions by their bare name, such as "corr".
+    """
+    return Call(name, args, kwargs, (*(BY_HAND if by_hand else ()), *without))
+
+
+class Session(Protocol):
+    def ask(self, request: dict[str, Any]) -> Any:
+        """Return the decoded reply to a request that `answer_request` understands."""
+
+    def report(self, verdict: Verdict) -> None: ...
+
+
+@dataclass(frozen=True)
+class NotebookSession:
+    """Checks that run in the student's own kernel, or under stock nbgrader."""
+
+    namespace: Mapping[str, Any]
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        return decode(answer_request(self.namespace, request))
+
+    def report(self, verdict: Verdict) -> None:
+        _remember(verdict)
+        if "NBGRADER_EXECUTION" in os.environ and verdict.state in FAILING:
+            raise CheckFailed(repr(verdict))
+        show(verdict)
+
+
+FAILING = (State.WRONG, State.UNATTEMPTED)
+_session: ContextVar[Session | None] = ContextVar("session", default=None)
+# For the summary: the latest verdict on each answer, and the cell run that gave it.
+latest: dict[tuple[str, bool], tuple[Verdict, int | None]] = {}
+
+
+@contextmanager
+def using(session: Session) -> Iterator[None]:
+    token = _session.set(session)
+    try:
+        yield
+    finally:
+        _session.reset(token)
+
+
+def current() -> Session:
+    """The session in force, or else the namespace of the code that called the check."""
+    if session := _session.get():
+        return session
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("autograder."):
+        frame = frame.f_back
+    return NotebookSession({**frame.f_globals, **frame.f_locals} if frame else {})
+
+
+def show(content: Any) -> None:
+    (display if get_ipython() else print)(content)
+
+
+def run_check(answer: Answer, judge: Callable[[Any], Verdict]) -> None:
+    """Fetch the answer, judge it if there is one, and report."""
+    if not isinstance(answer, str | Call):
+        raise TypeError(
+            'Give a check the name of the answer, in quotes, or check.call("name", ...)'
+        )
+    session = current()
+    if isinstance(answer, Call):
+        arguments = encode((answer.args, answer.kwargs))
+        value = session.ask({"name": answer.name, "arguments": arguments, "banned": answer.banned})
+    else:
+        value = session.ask({"name": answer})
+    verdict = _without_a_value(value, answer)
+    if verdict is None and isinstance(answer, Call) and answer.part is not None:
+        if isinstance(value, list | tuple) and len(value) > answer.part:
+            value = value[answer.part]
+        else:
+            verdict = not_yet("The function should return several values, as in `return a, b`.")
+    if verdict is None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            verdict = judge(value)
+    session.report(replace(verdict, subject=answer if isinstance(answer, str) else answer.name))
+
+
+def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
+    match value:
+        case _ if value is ...:
+            return Verdict(State.UNATTEMPTED, advice="Replace the `...` and run both cells.")
+        case None if isinstance(answer, Call):
+            return not_yet("The function returned nothing.", "End it with `return`, not `print`.")
+        case Unusable("undefined"):
+            return Verdict(
+                State.UNATTEMPTED,
+                "Nothing has this name yet.",
+                "Run the cell that should define it, and see that it ends without an error.",
+            )
+        case Unusable("not a function"):
+            return not_yet("This should be a function.", "Define it with `def`.")
+        case Unusable("too large"):
+            return not_yet("This value is far larger than the answer.")
+        case Unusable("raised", name, detail):
+            # Only a built-in name is sure to carry nothing of a hidden test's data.
+            known = name.endswith("Error") and hasattr(builtins, name)
+            return not_yet(
+                f"The function stopped with {f'`{name}`' if known else 'an error'}.",
+                "It must work from its arguments alone, on any data that fits the description.",
+                detail.rstrip(".") + ".",
+            )
+        case Unusable("delegated", name) if isinstance(answer, Call) and name in answer.banned:
+            diagnosis = f"This exercise is by hand, but the function hands its work to `{name}`."
+            return Verdict(State.WRONG, diagnosis, "Write the steps out.", mistake="not by hand")
+    return None
+
+
+def _remember(verdict: Verdict) -> None:
+    run = getattr(get_ipython(), "execution_count", None)
+    key = (verdict.subject, verdict.state is State.HIDDEN)
+    earlier, earlier_run = latest.get(key, (verdict, None))
+    # A cell may try one function several times, and any failure stands.
+    if not (run is not None and run == earlier_run and earlier.state in FAILING):
+        latest[key] = (verdict, run)

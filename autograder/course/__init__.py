@@ -1,0 +1,1 @@
+"""A course folder and its lessons: making it, releasing it, and opening it."""

@@ -1,0 +1,9 @@
+"""Where the bundled lessons are."""
+
+from pathlib import Path
+
+_BESIDE = Path(__file__).resolve().parents[2]
+_INSTALLED = _BESIDE / "pca_course_content"
+
+# A checkout or a student kit holds the content at its top level. A kit has no solutions.
+CONTENT = _INSTALLED if _INSTALLED.is_dir() else _BESIDE

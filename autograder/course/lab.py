@@ -1,0 +1,54 @@
+"""Opens the lessons in JupyterLab, in a working copy."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.files import read_folder, write_file, write_json
+
+
+def update_working_copy(lessons: Path, copy: Path) -> list[str]:
+    """Bring in new lessons and new versions, and return notes on them.
+
+    A file is replaced only if it is still exactly as we put it there.
+    """
+    record = copy / ".handed-out.json"
+    handed_out = json.loads(record.read_bytes()) if record.is_file() else {}
+    notes = []
+    for name, content in read_folder(lessons).items():
+        path, version = copy / name, _digest(content)
+        if not path.exists() or _digest(path.read_bytes()) in (handed_out.get(name), version):
+            write_file(path, content)
+        elif handed_out.get(name) != version:
+            beside = path.with_stem(f"{path.stem}-new-{version[:4]}")
+            if not beside.exists():
+                write_file(beside, content)
+            notes.append(f"{name} has changed. Your work is untouched; the new one is {beside.name}.")
+        handed_out[name] = version
+    write_json(record, handed_out)
+    return notes
+
+
+def run_jupyter(app: str, folder: Path, page: str, arguments: Sequence[str]) -> int:
+    """Serve `folder` on loopback, behind a token, until the user stops it."""
+    command = [sys.executable, "-P", "-m", "jupyterlab", f"--{app}.default_url={quote(page)}"]
+    command += ["--ServerApp.ip=127.0.0.1", f"--ServerApp.root_dir={folder}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    # Otherwise a user's own "python3" kernel, without our packages, could take precedence.
+    environment = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}
+    with subprocess.Popen([*command, *arguments], cwd=folder, env=environment) as server:
+        while server.returncode is None:
+            with suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks whether to stop
+                server.wait()
+    return server.returncode
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

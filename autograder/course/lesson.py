@@ -1,0 +1,161 @@
+"""A lesson, as nbgrader's preprocessors derive it from the solution."""
+
+import ast
+import contextlib
+import copy
+import hashlib
+import logging
+import re
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import preprocessors as stock
+from nbgrader.nbgraderformat import MetadataValidator
+
+from autograder.course.cells import Cell, Role, as_cell
+from autograder.course.folder import Course
+from autograder.course.preprocessors import CalmStubs, SealAnswers
+from autograder.errors import UserError
+from autograder.files import files_in
+
+WITHOUT_SOLUTIONS = [
+    stock.IncludeHeaderFooter,
+    stock.LockCells,
+    CalmStubs,
+    stock.ClearOutput,
+    stock.ComputeChecksums,
+]
+WITHOUT_SECRETS = [stock.ClearHiddenTests, stock.ClearMarkScheme, SealAnswers, stock.ComputeChecksums]
+
+_HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
+_SILENT = logging.Logger("silent", logging.CRITICAL)
+
+
+@dataclass
+class Exercise:
+    """An answer cell with its prompt and its marked cells, as positions in the notebook."""
+
+    title: str
+    section: str
+    prompt: str
+    answer: int
+    marked: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """One notebook in three versions, cell for cell. `master` has the tests but no solutions."""
+
+    name: str
+    solution: list[Cell]
+    master: list[Cell]
+    released: list[Cell]
+    released_file: Any
+
+    def is_hidden(self, position: int) -> bool:
+        return "HIDDEN TESTS" in self.master[position].source or (
+            # The markers can be configured, and sealing also changes the text.
+            self.master[position].source != self.released[position].source
+            and "check.sealed(" not in self.released[position].source
+        )
+
+    @cached_property
+    def exercises(self) -> list[Exercise]:
+        exercises: list[Exercise] = []
+        section, title = "", ""
+        prompt: list[str] = []
+        for position, cell in enumerate(self.released):
+            if cell.role is Role.PROSE:
+                prose = re.sub(r"```.*?```", lambda m: " " * len(m[0]), cell.source, flags=re.S)
+                if headings := list(_HEADING.finditer(prose)):
+                    above = [heading[2] for heading in headings if len(heading[1]) <= 2]
+                    section, title = [section, *above][-1], headings[-1][2]
+                    prompt = [cell.source[headings[-1].end() :]]
+                else:
+                    prompt.append(cell.source)
+            if cell.role is Role.ANSWER or cell.is_manual or (cell.points and not exercises):
+                exercises.append(Exercise(title or cell.name, section, "\n\n".join(prompt), position))
+                title, prompt = "", []
+            if cell.points is not None and exercises:
+                exercises[-1].marked.append(position)
+        return exercises
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    notebooks: list[Notebook]
+    files: dict[str, bytes]  # whatever else its folder holds
+
+    @classmethod
+    def read(cls, course: Course, name: str) -> "Lesson":
+        notebooks, files = [], {}
+        for relative, path in files_in(course.folder("source") / name):
+            if any(fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")):
+                continue
+            if path.suffix != ".ipynb":
+                files[relative] = path.read_bytes()
+            elif "/" not in relative:
+                notebooks.append(_derive(course, path))
+        # A Jupytext copy of a notebook holds its solutions.
+        copies = {f"{n.name}.{suffix}" for n in notebooks for suffix in ("py", "md", "qmd", "Rmd")}
+        return cls(name, notebooks, {key: files[key] for key in files if key not in copies})
+
+    @property
+    def points(self) -> float:
+        return sum(cell.points or 0 for notebook in self.notebooks for cell in notebook.master)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when anything that bears on a mark does."""
+        cells = [(n.name, c.source, c.nbgrader, c.tags) for n in self.notebooks for c in n.master]
+        return hashlib.sha256(repr((cells, self.files)).encode()).hexdigest()
+
+    def libraries(self) -> set[str]:
+        """The modules that the solution imports, and so that students are likely to."""
+        found = set()
+        for cell in (cell for notebook in self.notebooks for cell in notebook.solution):
+            if cell.kind == "code" and cell.role is not Role.TEST and not cell.is_illustration:
+                with contextlib.suppress(SyntaxError):
+                    for node in ast.walk(ast.parse(cell.source)):
+                        if isinstance(node, ast.Import):
+                            found |= {alias.name for alias in node.names}
+                        elif isinstance(node, ast.ImportFrom) and node.module:
+                            found.add(node.module)
+        return found
+
+
+def _derive(course: Course, path: Path) -> Notebook:
+    where = path.relative_to(course.root).as_posix()
+    try:
+        source = nbformat.read(path, as_version=4)
+    except Exception:
+        raise UserError(f"{where} is not a readable notebook. Open it and save it again.") from None
+    if any(re.search(r"^### (HASHED )?AUTOTEST", cell.source, re.M) for cell in source.cells):
+        raise UserError(f"{where} uses nbgrader's AUTOTEST lines. Write those tests out instead.")
+
+    def apply(steps: list[Any], notebook: Any) -> Any:
+        notebook = copy.deepcopy(notebook)
+        resources: dict[str, Any] = {}
+        for step in steps:
+            notebook, resources = step(config=course.config, log=_SILENT).preprocess(notebook, resources)
+        return notebook
+
+    try:
+        with contextlib.chdir(course.root):  # a header's path is relative to the course
+            solution = apply(WITHOUT_SOLUTIONS[:1], source)
+        MetadataValidator().validate_nb(solution)
+        master = apply(WITHOUT_SOLUTIONS[1:], solution)
+        released = apply(WITHOUT_SECRETS, master)
+    except Exception as error:
+        problem = str(getattr(error, "message", error)).splitlines()[0]
+        raise UserError(f"nbgrader cannot use {where}: {problem}. Correct it, and try again.") from None
+    # Saved widgets hold outputs of the solution, and a pairing would make a second file.
+    for key in ("widgets", "jupytext"):
+        released.metadata.pop(key, None)
+    versions = [[as_cell(cell) for cell in version.cells] for version in (solution, master, released)]
+    return Notebook(path.stem, versions[0], versions[1], versions[2], released)

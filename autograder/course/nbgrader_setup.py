@@ -1,0 +1,54 @@
+"""What a course's nbgrader_config.py calls, so that nbgrader's own tools work on our layout."""
+
+import math
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from nbconvert.preprocessors import TagRemovePreprocessor
+from nbgrader import preprocessors as stock
+from nbgrader.converters import GenerateFeedback, NbGraderException
+from nbgrader.plugins import LateSubmissionPlugin
+from traitlets import Float
+from traitlets.config import Config
+
+from autograder.course.lesson import WITHOUT_SECRETS, WITHOUT_SOLUTIONS
+
+GUIDE_TAG = "marking-guide"
+
+
+def configure(c: Config) -> None:
+    c.CourseDirectory.source_directory = "solutions"
+    c.CourseDirectory.release_directory = "lessons"
+    # Students may play with a teaching cell. Grading puts it back.
+    c.LockCells.lock_readonly_cells = False
+    c.GenerateAssignment.preprocessors = [*WITHOUT_SOLUTIONS, stock.SaveCells, *WITHOUT_SECRETS]
+    c.AssignLatePenalties.plugin_class = PerDayPenalty
+    # The marker sees the guide in the formgrader, but nbgrader's own feedback must not show it.
+    usual = GenerateFeedback.preprocessors.default()
+    c.GenerateFeedback.preprocessors = [TagRemovePreprocessor, stock.ClearHiddenTests, *usual]
+    c.TagRemovePreprocessor.remove_cell_tags = {GUIDE_TAG}
+    c.NbGraderAPI.Autograde.exporter_class = RefusedButton
+    c.NbGraderAPI.GenerateFeedback.exporter_class = RefusedButton
+
+
+class PerDayPenalty(LateSubmissionPlugin):
+    """Takes a percentage of the earned score for each day late, or part of a day."""
+
+    per_cent = Float(0, min=0, max=100).tag(config=True)
+
+    def late_submission_penalty(
+        self, student_id: str, score: float, total_seconds_late: float
+    ) -> float | None:
+        if not self.per_cent:
+            return super().late_submission_penalty(student_id, score, total_seconds_late)
+        return score * min(1, math.ceil(total_seconds_late / 86400) * self.per_cent / 100)
+
+
+class RefusedButton(Exporter):
+    """Stops the formgrader's Autograde and Generate Feedback before they touch anything."""
+
+    def __init__(self, **_: Any) -> None:
+        raise NbGraderException(
+            "This button would run students' code unconfined, or show them the hidden tests. "
+            "Run `pca-course grade LESSON` instead: it also brings the feedback up to date."
+        )

@@ -1,0 +1,95 @@
+"""Makes the students' notebooks from the solutions, and makes new courses."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import nbformat
+
+from autograder.course.cells import Role
+from autograder.course.content import CONTENT
+from autograder.course.folder import CONFIG_FILE, Course, pick_lesson
+from autograder.course.kit import TEMPLATES, write_kit
+from autograder.course.lesson import Lesson
+from autograder.errors import UserError
+from autograder.files import files_in, read_folder, write_file
+from autograder.grading.judge import mark_notebook
+from autograder.grading.record import Records
+from autograder.grading.repair import repair
+from autograder.sandbox.launch import Launcher
+
+
+def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
+    """Copy in the bundled lessons, or those wanted, and release them."""
+    bundled = sorted(folder.name for folder in (CONTENT / "solutions").glob("[!.]*/"))
+    if not bundled:
+        raise UserError("This is the student kit, which has no solutions to make a course from.")
+    if root.exists() and (not root.is_dir() or any(files_in(root))):
+        raise UserError(f"{root} already holds something. Name a new or empty folder.")
+    for name in [pick_lesson(name, bundled) for name in wanted] or bundled:
+        for relative, content in read_folder(CONTENT / "solutions" / name).items():
+            write_file(root / "solutions" / name / relative, content)
+    write_file(root / CONFIG_FILE, (TEMPLATES / f"{CONFIG_FILE}.txt").read_bytes())
+    course = Course(root.resolve())
+    publish(course, [Lesson.read(course, name) for name in course.lesson_names()])
+    return course
+
+
+def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
+    """Say where the solution earns less than full marks, or the blank notebook earns any."""
+    launcher.prepare(lesson.libraries(), [course.root])
+    faults = []
+    for notebook in lesson.notebooks:
+        titles = {at: exercise.title for exercise in notebook.exercises for at in exercise.marked}
+        solved = [
+            solution if solution.role is Role.ANSWER else released
+            for solution, released in zip(notebook.solution, notebook.released, strict=True)
+        ]
+        for is_solved, cells in ((True, solved), (False, notebook.released)):
+            steps = repair(cells, notebook).steps
+            run = mark_notebook(notebook, steps, lesson.files, launcher, course.limits)
+            for position, cell in enumerate(notebook.master):
+                if cell.role is Role.TEST and cell.points:
+                    mark, where = run.marks[cell.name], f"{lesson.name}, {titles[position]} ({cell.name})"
+                    if is_solved and mark.score != cell.points:
+                        faults.append(f"{where}: the solution does not pass. {mark.message}")
+                    elif not is_solved and mark.score:
+                        faults.append(f"{where}: the blank notebook passes.")
+    return faults
+
+
+def publish(course: Course, lessons: Iterable[Lesson]) -> Path:
+    """Write the lessons to the gradebook and the release folder. Return the student kit."""
+    with Records(course) as records:
+        for lesson in lessons:
+            records.register(lesson)
+            folder = course.folder("release") / lesson.name
+            files = released_files(lesson)
+            for name, path in list(files_in(folder)):
+                if name not in files:
+                    path.unlink()
+            for name, content in files.items():
+                write_file(folder / name, content)
+    write_file(course.folder("release") / "README.md", front_page(course))
+    return write_kit(course)
+
+
+def released_files(lesson: Lesson) -> dict[str, bytes]:
+    return lesson.files | {
+        f"{notebook.name}.ipynb": f"{nbformat.writes(notebook.released_file)}\n".encode()
+        for notebook in lesson.notebooks
+    }
+
+
+def front_page(course: Course) -> str:
+    """List the released notebooks, each with its title and the question in bold that opens it."""
+    rows = []
+    for name in course.lesson_names():
+        for path in sorted((course.folder("release") / name).glob("*.ipynb")):
+            opening = "".join(cell.source for cell in nbformat.read(path, as_version=4).cells[:1])
+            title = re.search(r"^# (.+)", opening, re.M)
+            question = re.search(r"\*\*([^*]+\?)\*\*", opening)
+            link = f"[{title[1] if title else path.stem}](<{name}/{path.name}>)"
+            rows.append(f"| {link} | {' '.join(question[1].split()) if question else ''} |")
+    page = (TEMPLATES / "lessons-README.md").read_text(encoding="utf-8")
+    return page.replace("| LESSONS |", "\n".join(rows))

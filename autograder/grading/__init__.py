@@ -1,0 +1,1 @@
+"""From a submitted notebook to marks: repair, run, judge, record."""

@@ -1,0 +1,133 @@
+"""Marks a repaired notebook. Test cells that use our checks run here, outside the sandbox."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader.utils import determine_grade
+
+from autograder.checks import session
+from autograder.checks.verdict import CheckFailed, State, Verdict
+from autograder.course.cells import Cell, Role
+from autograder.course.lesson import Notebook
+from autograder.errors import UserError
+from autograder.grading.repair import Step, is_untouched
+from autograder.grading.run import Runner
+from autograder.limits import Limits
+from autograder.sandbox.launch import Launcher
+from autograder.sandbox.outputs import Output
+from autograder.sandbox.process import Stopped
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one cell earned; None if a person must decide. The message is safe to show."""
+
+    score: float | None
+    state: str = ""
+    message: str = ""
+    mistake: str = ""
+
+
+@dataclass
+class Run:
+    outputs: dict[int, list[Output]] = field(default_factory=dict)  # by step
+    marks: dict[str, Mark] = field(default_factory=dict)  # by the cell's name
+    problems: list[str] = field(default_factory=list)
+
+
+class _Postponed(BaseException):
+    """A hidden test is about to send its data into the sandbox."""
+
+
+@dataclass
+class _Session:
+    runner: Runner
+    may_call: bool
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        if "arguments" in request and not self.may_call:
+            raise _Postponed
+        return self.runner.ask(request)
+
+    def report(self, verdict: Verdict) -> None:
+        self.verdicts.append(verdict)
+        if verdict.state in session.FAILING:
+            raise CheckFailed
+
+
+def mark_notebook(
+    notebook: Notebook,
+    steps: list[Step],
+    files: Mapping[str, bytes],
+    launcher: Launcher,
+    limits: Limits,
+) -> Run:
+    """Run top to bottom, except that hidden calls wait until every output has been collected.
+
+    So nothing that the student's code learns from a hidden test can reach the feedback.
+    """
+    run, postponed = Run(), []
+    with Runner(launcher, files, limits) as runner:
+        for index, step in enumerate(steps):
+            cell = Cell(step.kind, "") if step.position is None else notebook.master[step.position]
+            hidden = step.position is not None and notebook.is_hidden(step.position)
+            if cell.role is Role.TEST and cell.uses_checks:
+                try:
+                    run.marks[cell.name] = _judge(cell, _Session(runner, not hidden), hidden)
+                except _Postponed:
+                    postponed.append((index, cell))
+                    with suppress(Stopped):
+                        runner.save_names(index)
+            elif cell.role is Role.TEST:
+                run.marks[cell.name] = _as_nbgrader_marks(cell, runner.run(cell.source), hidden)
+            elif step.kind == "code" and not cell.is_illustration:
+                run.outputs[index] = runner.run(step.source)
+            if cell.is_manual:
+                blank = cell.role is Role.ANSWER and is_untouched(step.source, cell)
+                run.marks[cell.name] = Mark(0, State.UNATTEMPTED) if blank else Mark(None)
+        # What was earned before a slow cell used up the time still counts.
+        runner.reset_clock()
+        for index, cell in postponed:
+            run.marks[cell.name] = _judge(cell, _Session(runner, True), True, restore=index)
+        run.problems = list(dict.fromkeys(runner.problems))
+    return run
+
+
+def _judge(cell: Cell, judging: _Session, hidden: bool, restore: int | None = None) -> Mark:
+    try:
+        if restore is not None:
+            judging.runner.restore_names(restore)
+        with session.using(judging):
+            exec(compile(cell.source, cell.name, "exec"), {"print": lambda *_, **__: None})
+    except CheckFailed:
+        verdict = judging.verdicts[-1]
+        shown = replace(verdict, detail="") if hidden else verdict
+        return Mark(0, verdict.state, shown.message, verdict.mistake)
+    except Stopped as stop:
+        judging.runner.problems.append(str(stop))
+        return Mark(0, State.WRONG, f"This could not be checked. {stop}")
+    except AssertionError:
+        return Mark(0, State.WRONG)
+    except (UserError, OSError):
+        raise
+    except Exception as error:
+        # The fault is the test's, so it must not become the student's zero.
+        judging.runner.problems.append(f"The test {cell.name} itself failed with {error!r}.")
+        return Mark(None, message="The test could not decide, so this is marked by hand.")
+    remarks = [verdict.message for verdict in judging.verdicts if verdict.state is State.RIGHT]
+    return Mark(cell.points, State.RIGHT, next(filter(None, remarks), ""))
+
+
+def _as_nbgrader_marks(cell: Cell, outputs: list[Output], hidden: bool) -> Mark:
+    node = {"cell_type": "code", "outputs": outputs, "metadata": {"nbgrader": cell.nbgrader}}
+    try:
+        score, points = determine_grade(from_dict(node))
+    except ValueError:
+        return Mark(None, message="The test gave more than full marks, so this is marked by hand.")
+    errors = ["".join(o["traceback"]) for o in outputs if o["output_type"] == "error"]
+    message = "" if hidden else "".join(errors)
+    return Mark(score, State.RIGHT if score == points else State.WRONG, message)

@@ -1,0 +1,171 @@
+"""The two ways to start a worker: forked and confined, or spawned and unconfined."""
+
+import json
+import os
+import platform
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+import psutil
+
+from autograder.errors import UserError
+from autograder.limits import Limits
+from autograder.sandbox.channel import pack
+
+# All that a worker learns of the grader's environment.
+_INHERITED = """
+    HOME PATH LANG LC_ALL TZ LD_LIBRARY_PATH PYTHONUSERBASE MPLCONFIGDIR XDG_CACHE_HOME
+    OPENBLAS_CORETYPE OPENBLAS_L2_SIZE SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA
+"""
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
+
+
+@dataclass(frozen=True)
+class Worker:
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+    reap: Callable[[], object]
+
+
+def why_no_isolation() -> str | None:
+    if sys.platform != "linux":
+        return f"the sandbox needs Linux or WSL2, and this is {platform.system()}"
+    import landlockpy
+    import seccompy
+
+    if platform.machine() not in ("x86_64", "aarch64"):
+        return f"the sandbox does not support {platform.machine()} processors"
+    if not (landlockpy.supported() and seccompy.supported()):
+        return "this kernel does not offer Landlock and seccomp (Linux 5.13 or later has both)"
+    return None
+
+
+class Launcher:
+    """Spawns unconfined workers, as `user` if that is given."""
+
+    def __init__(self, user: int | None = None) -> None:
+        self._user = user
+        self._folder = tempfile.TemporaryDirectory(prefix="pca-course-", ignore_cleanup_errors=True)
+        self.folder = Path(self._folder.name)
+        self.closing = threading.Event()
+        if user is not None:
+            self.folder.chmod(0o711)
+
+    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
+        """Say which libraries the lesson uses, and which folders no submission may read."""
+
+    def start(self, scratch: Path, limits: Limits) -> Worker:
+        if self._user is not None:
+            for path in (scratch, *scratch.rglob("*")):
+                os.chown(path, self._user, self._user)
+        process = self._python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert process.stdin and process.stdout
+        process.stdin.write(pack({**_job(scratch, limits), "user": self._user}))
+        process.stdin.flush()
+        return Worker(process.pid, process.stdin, process.stdout, process.wait)
+
+    def _python(self, module: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
+        environment = {name: os.environ[name] for name in _INHERITED.split() if name in os.environ}
+        environment |= dict.fromkeys(_ONE_THREAD, "1") | {
+            "NBGRADER_EXECUTION": "autograde",
+            "JOBLIB_MULTIPROCESSING": "0",  # so that n_jobs=-1 works, on one core
+            "IPYTHONDIR": str(self.folder),
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+            "PYTHONUTF8": "1",
+        }
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", f"autograder.sandbox.{module}", *arguments],
+            env=environment,
+            cwd=self.folder,
+            start_new_session=True,
+            stderr=subprocess.DEVNULL,
+            **streams,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.set()
+        self._folder.cleanup()
+
+
+class ConfiningLauncher(Launcher):
+    """Asks the zygote for confined workers. It starts loading at once, so make this early."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.Lock()
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+            number = theirs.fileno()
+            self._zygote = self._python("zygote", str(number), pass_fds=[number], **quiet)
+        self._prepared = False
+
+    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
+        folders = [str(path.resolve()) for path in (*private, self.folder)]
+        self._ask({"modules": sorted(modules), "private": folders})
+        self._prepared = True
+
+    def start(self, scratch: Path, limits: Limits) -> Worker:
+        their_requests, requests = os.pipe()
+        replies, their_replies = os.pipe()
+        try:
+            pid = self._ask(_job(scratch, limits), their_requests, their_replies)
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+        streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        return Worker(pid, *streams, reap=lambda: self._ask({"stop": pid}))
+
+    def _ask(self, request: dict[str, Any], *pipes: int) -> int:
+        with self._lock, suppress(OSError, ValueError):
+            socket.send_fds(self._control, [json.dumps(request).encode()], pipes)
+            return int(self._control.recv(64))
+        raise UserError(
+            "The process that starts each sandbox has stopped. Run the command again; it carries "
+            "on where it left off. If this recurs, reinstall pca-course."
+        )
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.set()
+        self._control.close()
+        if not self._prepared:
+            self._zygote.kill()  # it has no children yet, and may still be importing
+        self._zygote.wait()
+        super().__exit__()
+
+
+def best_launcher() -> Launcher:
+    """For code that the user trusts, such as their own: confined where that is possible."""
+    return Launcher() if why_no_isolation() else ConfiningLauncher()
+
+
+def launcher_for_students(unconfined: bool) -> Launcher:
+    if unconfined:
+        return Launcher()
+    if reason := why_no_isolation():
+        raise UserError(
+            f"Submissions cannot be isolated here: {reason}. To run them anyway, with all the "
+            "access to files and the network that you have, add --unconfined."
+        )
+    return ConfiningLauncher()
+
+
+def usable_cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
+def _job(scratch: Path, limits: Limits) -> dict[str, Any]:
+    return {"scratch": str(scratch), "limits": asdict(limits)}

@@ -1,0 +1,111 @@
+"""An IPython shell that keeps its outputs, and shrugs off what has no place in grading."""
+
+import base64
+import builtins
+import io
+import sys
+import traceback
+import warnings
+from typing import Any
+
+import matplotlib
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
+from traitlets.config import Config
+
+from autograder.limits import Limits
+from autograder.sandbox.outputs import Outputs, error, stream
+from autograder.sandbox.pictures import render
+
+
+class _Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, shell: "GradingShell", name: str) -> None:
+        self._shell, self._name = shell, name
+
+    def write(self, text: str) -> int:
+        self._shell.outputs.add(stream(self._name, text))
+        return len(text)
+
+
+class _Results(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        GradingShell.instance().show("execute_result", format_dict)
+
+
+class _Displays(DisplayPublisher):
+    def publish(self, data: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        GradingShell.instance().show("display_data", data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        pass
+
+
+class GradingShell(InteractiveShell):
+    outputs = Outputs(Limits())
+
+    @classmethod
+    def start(cls) -> "GradingShell":
+        """Make the shell, and route this process's printing, warnings and figures to it."""
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
+        sys.stdout, sys.stderr = _Stream(shell, "stdout"), _Stream(shell, "stderr")
+        # A warning on stderr would cost a plain `assert` cell its mark.
+        warnings.showwarning = lambda message, kind, *_, **__: print(f"{kind.__name__}: {message}")
+        builtins.input = lambda prompt="", /: ""
+        InteractiveShell.enable_matplotlib(shell, "inline")
+        matplotlib.use = lambda *_, **__: None
+        formatter: Any = shell.display_formatter
+        formatter.active_types = ["text/plain", "text/markdown", "image/png", "image/jpeg"]
+        formatter.formatters["image/png"].for_type(Figure, render)
+        return shell
+
+    def show(self, kind: str, data: dict[str, Any]) -> None:
+        as_text = {
+            mime: base64.b64encode(content).decode() if isinstance(content, bytes) else content
+            for mime, content in data.items()
+        }
+        self.outputs.add({"output_type": kind, "data": as_text})
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
+        """Show the student's own lines only. IPython's full traceback takes a quarter second."""
+        problem = (exc_tuple or sys.exc_info())[1]
+        if hasattr(problem, "_render_traceback_"):
+            lines = problem._render_traceback_()
+        else:
+            frames = traceback.walk_tb(getattr(problem, "__traceback__", None))
+            own = [pair for pair in frames if pair[0].f_globals is self.user_ns][-8:]
+            summary = traceback.StackSummary.extract(own)
+            lines = [f"Line {frame.lineno}: {frame.line}\n" for frame in summary]
+            lines += traceback.format_exception_only(problem)
+        self.outputs.add(error(type(problem).__name__, "".join(lines)))
+
+    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
+        self.showtraceback()
+
+    showindentationerror = showsyntaxerror
+
+    def show_usage_error(self, exc: Exception) -> None:
+        self.showtraceback((type(exc), exc, None))
+
+    def system(self, cmd: str) -> None:
+        print("Shell commands are skipped in grading.")
+
+    def getoutput(self, cmd: str, *args: Any, **kwargs: Any) -> list[str]:
+        self.system(cmd)
+        return []
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "inline"
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        pass

@@ -1,0 +1,110 @@
+"""The process in which a student's code runs. It does what the grader asks, one request at a time."""
+
+import importlib
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from typing import IO, Any
+
+import numpy as np
+
+from autograder.answers.namespace import answer_request
+from autograder.answers.plain import Unusable, encode
+from autograder.limits import MB, Limits
+from autograder.sandbox.channel import BadMessage, fits, pack, receive
+from autograder.sandbox.outputs import Outputs
+from autograder.sandbox.shell import GradingShell
+
+
+def preload(modules: list[str]) -> None:
+    for name in modules:
+        with suppress(Exception):  # the cell that imports it will say what is wrong
+            importlib.import_module(name)
+
+
+def warm_up() -> None:
+    """Pay once for the fonts and caches that each submission would otherwise pay for."""
+    shell = GradingShell.instance()
+    shell.run_cell(
+        "import matplotlib.pyplot as plt, pandas as pd\n"
+        "table = pd.DataFrame({'a': [1.0, 2.0], 'b': [2.0, -1.0]})\n"
+        "ax = plt.subplots()[1]\n"
+        "ax.plot(table.a, 'o-', label='a'); ax.scatter(table.a, table.b); ax.bar([0], [1])\n"
+        "ax.set(xlabel='x', ylabel='y', title='t'); ax.legend()\n"
+        "table.describe()"
+    )
+    for name in ("plt", "pd", "table", "ax"):
+        shell.user_ns.pop(name, None)
+
+
+def enter(scratch: str) -> None:
+    """Make the scratch folder this process's whole idea of home."""
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    tempfile.tempdir = scratch
+    sys.path.insert(0, "")
+    np.random.seed()
+
+
+def serve(requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
+    shell = GradingShell.instance()
+    shell.outputs = Outputs(limits)
+    saved: dict[int, dict[str, Any]] = {}
+    me = os.getpid()
+    reply: Any = "ready"
+    while os.getpid() == me:  # a copy that the student forked must not answer too
+        packed = pack(reply)
+        if not fits(packed, limits.value_mb * MB):
+            packed = pack(encode(Unusable("too large")))
+        replies.write(packed)
+        replies.flush()
+        try:
+            request = receive(requests, float("inf"))
+        except BadMessage:
+            return
+        try:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            reply = _handle(request, shell, saved)
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+        except KeyboardInterrupt:  # the grader's way of saying that time is up
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            reply = None
+
+
+def _handle(request: dict[str, Any], shell: GradingShell, saved: dict[int, dict[str, Any]]) -> Any:
+    match request:
+        case {"run": code}:
+            shell.outputs.take()
+            shell.run_cell(code, store_history=True)
+            return shell.outputs.take()
+        case {"save": slot}:
+            saved[slot] = dict(shell.user_ns)
+        case {"restore": slot}:
+            shell.user_ns.clear()
+            shell.user_ns.update(saved[slot])
+        case _:
+            return answer_request(shell.user_ns, request)
+    return None
+
+
+def main() -> None:
+    """Run one submission unconfined, talking over standard input and output."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    job = receive(requests, float("inf"))
+    GradingShell.start()
+    enter(job["scratch"])
+    if job["user"] is not None:
+        os.setgroups([])
+        os.setgid(job["user"])
+        os.setuid(job["user"])
+    serve(requests, replies, Limits(**job["limits"]))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

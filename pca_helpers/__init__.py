@@ -1,0 +1,55 @@
+"""Principal component analysis with labelled results, and the plots that go with it.
+
+Start reading at `decomposition.py`, which is PCA itself.
+"""
+
+from pca_helpers.choosing import (
+    ParallelAnalysis,
+    compare_rules,
+    elbow,
+    kaiser,
+    parallel_analysis,
+    variance_threshold,
+)
+from pca_helpers.decomposition import pca, pca_from_matrix
+from pca_helpers.loading import DATASETS, load_dataset
+from pca_helpers.plots.maps import (
+    biplot,
+    biplot_coordinates,
+    plot_correlation_circle,
+    plot_scores,
+)
+from pca_helpers.plots.variables import plot_contributions, plot_correlations, plot_loadings
+from pca_helpers.plots.variance import plot_cumulative, plot_cv, plot_scree
+from pca_helpers.reading import read_table
+from pca_helpers.regression import PCRResult, pcr
+from pca_helpers.result import PCAResult
+from pca_helpers.validation import InputError
+
+__all__ = [
+    "DATASETS",
+    "InputError",
+    "PCAResult",
+    "PCRResult",
+    "ParallelAnalysis",
+    "biplot",
+    "biplot_coordinates",
+    "compare_rules",
+    "elbow",
+    "kaiser",
+    "load_dataset",
+    "parallel_analysis",
+    "pca",
+    "pca_from_matrix",
+    "pcr",
+    "plot_contributions",
+    "plot_correlation_circle",
+    "plot_correlations",
+    "plot_cumulative",
+    "plot_cv",
+    "plot_loadings",
+    "plot_scores",
+    "plot_scree",
+    "read_table",
+    "variance_threshold",
+]

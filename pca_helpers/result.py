@@ -1,0 +1,161 @@
+"""What `pca` returns."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pca_helpers.validation import InputError, as_numbers, as_table, listed, whole_number
+
+
+def component_names(count: int) -> pd.Index:
+    return pd.Index([f"PC{number}" for number in range(1, count + 1)])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PCAResult:
+    """The principal components of a table. Variances divide by n - 1.
+
+    Attributes
+    ----------
+    sdev : Series
+        Each component's standard deviation.
+    loadings : DataFrame
+        Variables by components; each column has length one. R's `rotation`.
+    variable_sd : Series
+        Each variable's standard deviation, in its own unit.
+    scaled : bool
+        Whether the variables were standardised.
+    n : int or None
+        The number of observations.
+    """
+
+    sdev: pd.Series
+    loadings: pd.DataFrame
+    variable_sd: pd.Series
+    scaled: bool
+    n: int | None
+    _center: pd.Series | None = None
+    _scores: pd.DataFrame | None = None
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Observations by components: each row's new coordinates. R's `x`."""
+        return _needs_rows(self._scores)
+
+    @property
+    def center(self) -> pd.Series:
+        """The mean that was subtracted from each variable."""
+        return _needs_rows(self._center)
+
+    @property
+    def scale(self) -> pd.Series:
+        """What each variable was divided by: its standard deviation, or 1 if not `scaled`."""
+        divisor = self.variable_sd if self.scaled else 1.0
+        return pd.Series(divisor, self.variable_sd.index, name="scale")
+
+    @property
+    def eigenvalues(self) -> pd.Series:
+        """Each component's variance."""
+        return (self.sdev**2).rename("eigenvalue")
+
+    @property
+    def pve(self) -> pd.Series:
+        """Each component's proportion of the total variance."""
+        return (self.eigenvalues / self.eigenvalues.sum()).rename("pve")
+
+    @property
+    def cumulative_pve(self) -> pd.Series:
+        """The proportion of variance in each component and those before it."""
+        return self.pve.cumsum().rename("cumulative_pve")
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """Each variable's correlation with each component; NaN for a constant variable."""
+        sd = (self.variable_sd / self.scale).replace(0, np.nan)
+        return (self.loadings * self.sdev).div(sd, axis=0)
+
+    @property
+    def cos2(self) -> pd.DataFrame:
+        """The share of each variable's variance that each component holds. Rows add up to 1."""
+        return self.correlations**2
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        """The percentage of each component that each variable makes up. Columns add up to 100."""
+        return 100 * self.loadings**2
+
+    def contributions_to(self, *components: int | str) -> pd.Series:
+        """Contributions to several components together, weighted by their eigenvalues."""
+        names = [self.component(component) for component in components]
+        weights = self.eigenvalues[names]
+        return (self.contributions[names] @ weights / weights.sum()).rename("contribution")
+
+    def component(self, which: int | str) -> str:
+        """Return the name of a component, given its name or its number, counted from 1."""
+        if isinstance(which, str) and which.upper() in self.sdev.index:
+            return which.upper()
+        return f"PC{whole_number(which, 'A component', 1, len(self.sdev))}"
+
+    def summary(self) -> pd.DataFrame:
+        """R's table of the importance of components."""
+        rows = {
+            "Standard deviation": self.sdev,
+            "Proportion of Variance": self.pve,
+            "Cumulative Proportion": self.cumulative_pve,
+        }
+        return pd.DataFrame(rows).T
+
+    def transform(self, new_rows: Any) -> pd.DataFrame:
+        """Return the scores of new rows, using this fit's means, scales and loadings.
+
+        A DataFrame's columns are matched by name, and an array's by position.
+        """
+        variables = self.loadings.index
+        if isinstance(new_rows, pd.Series):
+            new_rows = new_rows.to_frame().T
+        table = as_table(new_rows)
+        if not isinstance(new_rows, pd.DataFrame) and table.shape[1] == len(variables):
+            table = table.set_axis(variables, axis=1)
+        if len(absent := variables.difference(table.columns, sort=False)):
+            raise InputError(
+                f"The new rows need the columns of the fit, but lack {listed(absent)}."
+            )
+        z = (as_numbers(table[variables]) - self.center.to_numpy()) / self.scale.to_numpy()
+        return pd.DataFrame(z @ self.loadings.to_numpy(), table.index, self.sdev.index)
+
+    def reconstruct(self, k: int) -> pd.DataFrame:
+        """Rebuild the data from the first `k` components, in the original units."""
+        k = whole_number(k, "k", 0, len(self.sdev))
+        z = self.scores.to_numpy()[:, :k] @ self.loadings.to_numpy()[:, :k].T
+        values = z * self.scale.to_numpy() + self.center.to_numpy()
+        return pd.DataFrame(values, self.scores.index, self.loadings.index, copy=False)
+
+    def flip(self, *components: int | str) -> "PCAResult":
+        """Return the same fit with these components pointing the other way."""
+        flipped = self.sdev.index.isin([self.component(which) for which in components])
+        signs = np.where(flipped, -1, 1)
+        scores = None if self._scores is None else self._scores * signs
+        return replace(self, loadings=self.loadings * signs, _scores=scores)
+
+    def describe(self) -> str:
+        """Say in one line what was analysed."""
+        rows = f"{self.n} rows and " if self.n else ""
+        treatment = "standardised" if self.scaled else "centred, not scaled"
+        return f"PCA of {rows}{len(self.loadings)} variables ({treatment})"
+
+    def __repr__(self) -> str:
+        return f"{self.describe()}\n{self.summary().round(4).to_string(max_cols=12)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self.describe()}</p>{self.summary().round(4).to_html(max_cols=12)}"
+
+
+def _needs_rows(value: Any) -> Any:
+    if value is None:
+        raise InputError(
+            "This fit came from a matrix alone, so it has no scores or means. "
+            "For those, give the rows themselves to pca."
+        )
+    return value
