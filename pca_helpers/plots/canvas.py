@@ -1,26 +1,94 @@
-"""What the plots share: colours, axes and axis labels."""
+"""What the plots share: colours, axes, legends and axis labels."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from pca_helpers.result import PCAResult
-from pca_helpers.validation import InputError
+from pca_helpers.validation import Array, InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, RED, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
-COLOURS = (BLUE, "#E69F00", GREEN, "#CC79A7", "#56B4E9", "#000000", RED)
-MARKERS = "os^DvPX*<>"
+# Okabe and Ito's palette, then three of Paul Tol's: colour-blind readers can tell them apart.
+BLUE, SKY, RED, GREEN, GREY = "#0072B2", "#56B4E9", "#D55E00", "#009E73", "#555555"
+COLOURS = (BLUE, "#E69F00", GREEN, "#CC79A7", SKY, "k", "#882255", "#999933", "#999999", RED)
 
 
-def axes_for(ax: Axes | None, width: float = 6.0, height: float = 3.8) -> Axes:
+def axes_for(ax: Axes | None, width: float = 6.2, height: float = 3.9) -> Axes:
+    """Return `ax`, or the Axes of a new figure of this size in inches."""
     # Importing pyplot takes half a second, which `pca` alone should not pay.
     import matplotlib.pyplot as plt
 
-    return plt.subplots(figsize=(width, height))[1] if ax is None else ax
+    if ax is not None:
+        return ax
+    across = {"left": 0.95 / width, "right": 1 - 0.25 / width}
+    up = {"bottom": 0.6 / height, "top": 1 - 0.4 / height}
+    return plt.subplots(figsize=(width, height), gridspec_kw=across | up)[1]
+
+
+def make_room(
+    ax: Axes, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0
+) -> None:
+    """Shrink the axes by these many points, so that what we put round them meets nothing else.
+
+    A layout engine would do this too, but doubles the time that a figure takes to draw.
+    """
+    if ax.get_subplotspec() is not None:
+        box = ax.get_position(original=True)
+        shares = np.minimum(np.divide([[left, bottom], [right, top]], size_in_points(ax)), 0.45)
+        ax.set_position((*box.p0 + shares[0] * box.size, *box.size * (1 - shares.sum(axis=0))))
+        ax.set_in_layout(True)  # a layout engine, if there is one, still has the last word
+
+
+def size_in_points(ax: Axes) -> Array:
+    return np.array([ax.bbox.width, ax.bbox.height]) * 72 / ax.figure.dpi
+
+
+def text_width(text: str, font: Any = None) -> float:
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    return text_to_path.get_text_width_height_descent(text, font or FontProperties(), False)[0]
+
+
+def widest(names: Iterable[Any]) -> float:
+    return max(text_width(name) for name in sorted(map(str, names), key=len)[-3:])
+
+
+def legend_below(ax: Axes, **style: Any) -> None:
+    """Put the legend under the axis label, where it hides no data."""
+    from matplotlib.transforms import offset_copy
+
+    handles, names = ax.get_legend_handles_labels()
+    fitting = max(int((size_in_points(ax)[0] + 50) / (0.9 * widest(names) + 28)), 1)
+    rows = -(-len(names) // fitting)
+    make_room(ax, bottom=15 * rows + 4)
+    ax.legend(
+        handles,
+        names,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=offset_copy(ax.transAxes, ax.figure.figure, y=-32, units="points"),
+        ncols=-(-len(names) // rows),
+        fontsize=9,
+        columnspacing=1,
+        handlelength=1.6,
+        handletextpad=0.4,
+        frameon=False,
+        **style,
+    )
+
+
+def colour_bar(ax: Axes, drawn: Any, label: str) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    make_room(ax, right=68)
+    cax = ax.inset_axes((1.03, 0.05, 0.035, 0.9))
+    ax.figure.colorbar(drawn, cax=cax, label=label, ticks=MaxNLocator(5, steps=[1, 2, 5]))
 
 
 def require_fit(fit: Any) -> None:
@@ -39,6 +107,6 @@ def with_share(fit: PCAResult, *names: str) -> str:
     return f"{' and '.join(names)} ({100 * fit.pve[list(names)].sum():.1f} % of variance)"
 
 
-def note_selection(ax: Axes, shown: int, total: int, what: str) -> None:
-    if shown < total:
-        ax.set_title(f"The {shown} {what}, of {total}", loc="right", fontsize=9, color=GREY)
+def selection(fit: PCAResult, shown: int) -> str:
+    """Words for an axis label, if only some of the variables are drawn."""
+    return f" (top {shown} of {len(fit.loadings)})" if shown < len(fit.loadings) else ""

@@ -1,71 +1,110 @@
 """Places text beside points so that it can be read."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
 
+from pca_helpers.plots.canvas import size_in_points, text_width
 from pca_helpers.validation import Array
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # Where a label may go: how many points away, and how far round from straight outwards.
-_GAPS = np.repeat([3, 9, 16, 25, 36, 50], 16)
-_TURNS = np.tile(np.linspace(-np.pi, np.pi, 16, endpoint=False), 6)
+_GAPS = np.repeat([3, 9, 15, 23, 33, 46], 16)
+_TURNS = np.tile(np.pi / 8 * np.r_[0:8, -8:0], 6)
 
 
-@dataclass(frozen=True)
-class Label:
-    text: str
-    xy: Array
-    colour: str = "black"
-    size: float = 8
-    weight: str = "normal"
+class Labels(Artist):
+    """Moves labels apart as the figure is drawn, since only then is the axes' size known.
+
+    The first `arrows` of the `texts` name arrows, and the rest name points.
+    """
+
+    zorder = 2.5  # just before the text
+
+    def __init__(self, ax: Axes, texts: list[Annotation], arrows: int, obstacles: Array) -> None:
+        super().__init__()
+        self.ax, self.texts, self.arrows, self.obstacles = ax, texts, arrows, obstacles
+        self.anchors = np.array([text.xy for text in texts], float)
+        self.sizes = np.array([text.get_fontsize() for text in texts], float)
+        widths = [text_width(text.get_text(), text.get_fontproperties()) for text in texts]
+        self.halves = np.column_stack([np.divide(widths, 2) + 1.5, 0.58 * self.sizes])
+        self.leaders = Line2D([], [], color="#777777", linewidth=0.5, transform=ax.transData)
+        self.placed_for: list[float] = []
+
+    def draw(self, renderer: Any) -> None:
+        view = np.round([*size_in_points(self.ax), *self.ax.viewLim.bounds], 9).tolist()
+        if view != self.placed_for:
+            self.placed_for = view
+            self._place()
+        self.leaders.draw(renderer)
+
+    def _place(self) -> None:
+        room, view = size_in_points(self.ax), self.ax.viewLim
+        zoom = room / view.size
+        anchors, origin = (self.anchors - view.p0) * zoom, -view.p0 * zoom
+        # Smaller type, down to three quarters, in narrow axes or to cover at most a sixth of them.
+        covered = 4 * self.halves.prod(axis=1).sum() / room.prod()
+        shrink = np.clip(min(room[0] / 320, (6 * covered) ** -0.5), 0.75, 1)
+        dots = (self.obstacles - view.p0) * zoom
+        offsets, leaders = arrange(anchors, self.halves * shrink, origin, dots, room, self.arrows)
+        for text, offset, size in zip(self.texts, offsets, self.sizes * shrink, strict=True):
+            text.set(position=offset, fontsize=size)
+        strokes = np.stack([anchors, anchors + leaders, np.nan * anchors], axis=1)
+        in_view = ((anchors >= 0) & (anchors <= room)).all(axis=1)
+        self.leaders.set_data((strokes[in_view].reshape(-1, 2) / zoom + view.p0).T)
 
 
-def place_labels(ax: Axes, labels: list[Label], obstacles: Array) -> None:
-    """Give each label in turn the nearest free place, keeping off `obstacles` where it can."""
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
+def arrange(
+    anchors: Array, halves: Array, origin: Array, dots: Array, room: Array, arrows: int
+) -> tuple[Array, Array]:
+    """Return each label's offset from its anchor, and the line that leads to it, in points.
 
-    ax.autoscale_view()
-    ax.apply_aspect()
-    in_points = 72 / ax.figure.dpi
-    low, high = ax.bbox.get_points() * in_points
-    origin, *dots = ax.transData.transform(np.vstack([[0, 0], obstacles])) * in_points
-    taken = np.empty((0, 4))  # the centre and half-size of each label so far
-    for label in labels:
-        font = FontProperties(size=label.size, weight=label.weight)
-        width, _, _ = text_to_path.get_text_width_height_descent(label.text, font, ismath=False)
-        half = np.array([width / 2 + 1.5, label.size * 0.6])
-        anchor = ax.transData.transform(label.xy) * in_points
-        angles = np.arctan2(*(anchor - origin)[::-1]) + _TURNS
-        towards = np.column_stack([np.cos(angles), np.sin(angles)])
-        offsets = towards * _GAPS[:, None] + half * (1.5 * towards).clip(-1, 1)
-        centres = anchor + offsets
-        cost = (
-            1000 * (abs(centres[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(2).sum(1)
-            + 300 * ((centres - half < low) | (centres + half > high)).any(1)
-            + 14 * (abs(centres[:, None] - dots) < half + 2).all(2).sum(1).clip(max=3)
-            + _GAPS
-            + abs(_TURNS)
-        )
-        best = cost.argmin()
-        taken = np.vstack([taken, [*centres[best], *half]])
-        leader = {"arrowstyle": "-", "color": "#888888", "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
-        ax.annotate(
-            label.text,
-            (label.xy[0], label.xy[1]),
-            tuple(offsets[best]),
-            textcoords="offset points",
-            ha="center",
-            va="center",
-            color=label.colour,
-            fontproperties=font,
-            parse_math=False,
-            bbox={"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0},
-            arrowprops=leader if _GAPS[best] > _GAPS[0] else None,
-        )
+    Each label in turn takes its cheapest place, given the others; then they all reconsider.
+    """
+    angles = np.arctan2(*(anchors - origin).T[::-1])[:, None] + _TURNS
+    towards = np.stack([np.cos(angles), np.sin(angles)], axis=-1)  # label, place, x and y
+    offsets = towards * _GAPS[:, None] + halves[:, None] * (2 * towards).clip(-1, 1)
+    offsets[:arrows, 0] = _fan_out(anchors[:arrows], offsets[:arrows, 0], halves[:arrows])
+    leaders = np.clip(0, offsets - halves[:, None], offsets + halves[:, None])
+    leaders[..., 1] = np.where(leaders[..., 0], offsets[..., 1], leaders[..., 1])
+    centres, midways = anchors[:, None] + offsets, anchors[:, None] + 0.6 * leaders
+    outside = (abs(centres - room / 2) > room / 2 - halves[:, None]).any(axis=2)
+    fixed = _GAPS + abs(_TURNS) + 300 * outside
+    fixed[:arrows, 0] -= 25
+    for i, anchor in enumerate(anchors):
+        fixed[i] += 20 * _near(centres[i], dots, halves[i] + 1.5).clip(max=3)
+        # A label that almost touches another point would seem to be that point's.
+        others = anchors[(anchors != anchor).any(axis=1)]
+        fixed[i] += 9 * _near(centres[i], others, halves[i] + 5).clip(max=2)
+    rows, best = np.arange(len(anchors)), np.full(len(anchors), -1)
+    best[:arrows] = 0
+    for i in np.tile(rows, 3):
+        placed = rows[(best >= 0) & (rows != i)]
+        at = placed, best[placed]
+        overlaps = _near(centres[i], centres[at], halves[i] + halves[placed])
+        crossings = _near(midways[i], centres[at], halves[placed])
+        crossings += _near(centres[i], midways[at], halves[i])
+        best[i] = np.argmin(fixed[i] + 1000 * overlaps + 15 * crossings)
+    far = np.hypot(*(abs(offsets[rows, best]) - halves).clip(0).T) > 5
+    return offsets[rows, best], leaders[rows, best] * far[:, None]
+
+
+def _fan_out(tips: Array, offsets: Array, halves: Array) -> Array:
+    """Stack the names of neighbouring arrows in the order of their tips."""
+    rank = np.argsort(np.argsort(tips[:, 1]))
+    above = np.sign(rank[:, None] - rank)
+    (x, y), (reach_x, reach_y) = (tips + offsets).T, (halves[:, None] + halves).T
+    stacked = abs(x[:, None] - x) < reach_x
+    for _ in range(60):
+        overlap = (reach_y + 0.5 - above * (y[:, None] - y)).clip(0)
+        y = y + 0.3 * (stacked * above * overlap).sum(axis=1)
+    return np.column_stack([x, y]) - tips
+
+
+def _near(places: Array, others: Array, reach: Array) -> Array:
+    """For each place, count the `others` within `reach` both across and up."""
+    across = abs(places[:, None, 0] - others[:, 0]) < reach[..., 0]
+    return (across & (abs(places[:, None, 1] - others[:, 1]) < reach[..., 1])).sum(axis=1)

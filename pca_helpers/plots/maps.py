@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import cycle
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,20 +12,27 @@ import pandas as pd
 from pca_helpers.plots.canvas import (
     COLOURS,
     GREY,
-    MARKERS,
     axes_for,
     chosen,
+    colour_bar,
+    legend_below,
+    make_room,
+    selection,
+    size_in_points,
+    text_width,
+    widest,
     with_share,
 )
-from pca_helpers.plots.labels import Label, place_labels
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import Array, InputError, listed, one_for_each_row, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.quiver import Quiver
+    from matplotlib.text import Annotation
 
 _ARROW_COLOUR = "#A33C00"
+_MARKERS = "os^DvPX*<"  # nine, so that no pairing with the ten colours comes round again
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 120)) for f in (np.cos, np.sin)])
 
 
@@ -45,14 +53,15 @@ def plot_scores(
     ellipses : bool
         Draw the ellipse that would hold 68 % of each group if the group were normal.
     labels : bool, int or list of row names, optional
-        True names every row up to 50, and beyond that the 12 farthest from the centre. A number
-        names that many of the farthest. By default rows are named if they have names.
+        True names every row up to 50; beyond that, the 12 farthest from the centre (5 if there
+        are groups). A number names that many of the farthest. The default is True for named rows.
     """
     names = _pair(fit, components)
     points = fit.scores[names]
-    ax = _plane(fit, names, ax, 8 if len(_named_rows(points, labels)) > 25 else 6.4)
-    _draw_points(ax, points, groups, ellipses)
-    place_labels(ax, _named_rows(points, labels), points.to_numpy()[:500])
+    named = _named(points, labels, groups)
+    ax = axes_for(ax, 8.4, 6.2) if len(named) > 25 else axes_for(ax, 6.8, 5.2)
+    _draw_rows(fit, points, groups, ellipses, ax)
+    _label(ax, points.iloc[:0], named, points)
     return ax
 
 
@@ -61,8 +70,10 @@ def biplot_coordinates(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a biplot's points and arrows, as R's `biplot.prcomp` computes them."""
     names = _pair(fit, components)
-    if not 0 <= scale <= 1:
+    if not isinstance(scale, Real) or not 0 <= float(scale) <= 1:
         raise InputError(f"A biplot's scale runs from 0 to 1, not {scale!r}.")
+    if scale and fit.pve[names].min() < 1e-24:
+        raise InputError("One of these components has no variance to divide by. Pass scale=0.")
     stretch = (fit.sdev[names] * np.sqrt(len(fit.scores))) ** scale
     return fit.scores[names] / stretch, fit.loadings[names] * stretch
 
@@ -85,17 +96,20 @@ def biplot(
     """
     points, arrows = biplot_coordinates(fit, components, scale)
     arrows = _leading(fit, arrows, top)
-    rows = _named_rows(points, labels)
-    ax = _plane(fit, list(points.columns), ax, 8 if len(rows) > 25 else 6.4)
-    _draw_points(ax, points, groups, ellipses)
+    named = _named(points, labels, groups)
+    side = 6.6 if len(named) > 25 else 5.6
+    ax = axes_for(ax, side + 1 + min(widest(arrows.index) / 60, 2.5), side)
+    _draw_rows(fit, points, groups, ellipses, ax)
+    make_room(ax, right=30, top=30)
     zoom = 0.85 * np.hypot(*points.to_numpy().T).max() / np.hypot(*arrows.to_numpy().T).max()
-    _, variables, shafts = _draw_arrows(ax, arrows * zoom, color=_ARROW_COLOUR)
+    _draw_arrows(ax, arrows * zoom, color=_ARROW_COLOUR)
     conversion = (lambda v: v / zoom, lambda v: v * zoom)
     top_axis = ax.secondary_xaxis("top", conversion)
-    top_axis.set_xlabel(f"Arrows{_selection(fit, arrows)}, scale = {scale:g}", color=_ARROW_COLOUR)
+    caption = f"Arrows{selection(fit, len(arrows))}, scale = {scale:g}"
+    top_axis.set_xlabel(caption, color=_ARROW_COLOUR, size=9)
     for axis in (top_axis, ax.secondary_yaxis("right", conversion)):
-        axis.tick_params(colors=_ARROW_COLOUR)
-    place_labels(ax, variables + rows, np.vstack([points.to_numpy()[:500], shafts]))
+        axis.tick_params(colors=_ARROW_COLOUR, labelsize=9)
+    _label(ax, arrows * zoom, named, points, _ARROW_COLOUR)
     return ax
 
 
@@ -110,17 +124,16 @@ def plot_correlation_circle(
 
     names = _pair(fit, components)
     arrows = _leading(fit, fit.correlations[names].dropna(), top)
-    ax = _plane(fit, names, ax, 7.4)
+    ax = _plane(fit, names, axes_for(ax, 6.4 + min(widest(arrows.index) / 45, 3), 5.2))
     ax.plot(*_CIRCLE.T, color=GREY, linewidth=0.8)
-    ax.update_datalim([(-1.2, -1), (1.2, 1)])
     shares = fit.contributions_to(*names)[arrows.index]
     # Viridis, without the yellow end that is lost against white.
     palette = colors.ListedColormap(colormaps["viridis_r"](np.linspace(0.15, 1, 200)))
-    quiver, variables, shafts = _draw_arrows(ax, arrows, shares, cmap=palette)
-    quiver.set_clim(0, shares.max())
-    label = f"Contribution, in %{_selection(fit, arrows)}"
-    ax.figure.colorbar(quiver, ax=ax, label=label, shrink=0.8)
-    place_labels(ax, variables, shafts)
+    quiver = _draw_arrows(ax, arrows, shares, cmap=palette)
+    # Nearly equal contributions must not look far apart.
+    quiver.set_clim(min(shares.min(), 0.7 * shares.max()), shares.max())
+    colour_bar(ax, quiver, f"Contribution, in %{selection(fit, len(arrows))}")
+    _label(ax, arrows, arrows.iloc[:0], arrows)
     return ax
 
 
@@ -131,17 +144,16 @@ def _pair(fit: PCAResult, components: Any) -> list[str]:
     return names
 
 
-def _plane(fit: PCAResult, names: list[str], ax: Axes | None, width: float) -> Axes:
-    ax = axes_for(ax, width, 0.78 * width)
+def _plane(fit: PCAResult, names: list[str], ax: Axes) -> Axes:
     ax.axhline(0, color="#CCCCCC", linewidth=0.8, zorder=0)
     ax.axvline(0, color="#CCCCCC", linewidth=0.8, zorder=0)
     ax.set(xlabel=with_share(fit, names[0]), ylabel=with_share(fit, names[1]))
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(0.1)
+    ax.set_aspect("equal")
+    ax.margins(0.08)
     return ax
 
 
-def _draw_points(ax: Axes, points: pd.DataFrame, groups: Any, ellipses: bool) -> None:
+def _draw_rows(fit: PCAResult, points: pd.DataFrame, groups: Any, ellipses: bool, ax: Axes) -> None:
     if groups is None:
         members = [(None, points)]
     else:
@@ -149,8 +161,9 @@ def _draw_points(ax: Axes, points: pd.DataFrame, groups: Any, ellipses: bool) ->
         members = list(points.groupby(membership, dropna=False))
         if len(members) > 30:
             raise InputError(f"{len(members)} groups are too many to tell apart. Use 30 at most.")
-    size = 22 if len(points) <= 300 else 6
-    for (name, rows), colour, marker in zip(members, cycle(COLOURS), cycle(MARKERS)):
+    _plane(fit, list(points.columns), ax)
+    size = float(np.clip(400 / np.sqrt(len(points)), 5, 22))
+    for (name, rows), colour, marker in zip(members, cycle(COLOURS), cycle(_MARKERS)):
         xy = rows.to_numpy()
         label = str(name).replace("$", r"\$")
         ax.scatter(
@@ -162,32 +175,49 @@ def _draw_points(ax: Axes, points: pd.DataFrame, groups: Any, ellipses: bool) ->
             outline = xy.mean(axis=0) + radius * _CIRCLE * np.sqrt(variances.clip(0)) @ directions.T
             ax.plot(*outline.T, color=colour, linewidth=1.2)
     if groups is not None:
-        # Below the plot, clear of the points and of a biplot's second pair of axes.
-        ax.legend(
-            loc="upper center",
-            bbox_to_anchor=(0.5, -0.12),
-            ncols=min(len(members), 5),
-            markerscale=(40 / size) ** 0.5,
-            columnspacing=1,
-            handletextpad=0.1,
-            frameon=False,
-        )
+        legend_below(ax, markerscale=(40 / size) ** 0.5)
 
 
-def _draw_arrows(
-    ax: Axes, arrows: pd.DataFrame, *shades: pd.Series, **style: Any
-) -> tuple[Quiver, list[Label], Array]:
-    """Return the arrows, their labels, and points along them for labels to avoid."""
+def _draw_arrows(ax: Axes, arrows: pd.DataFrame, *shades: pd.Series, **style: Any) -> Quiver:
     tips = arrows.to_numpy()
-    starts = np.zeros_like(tips)
-    true_to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1}
-    quiver = ax.quiver(*starts.T, *tips.T, *shades, width=0.004, **true_to_scale, **style)
     ax.update_datalim(tips)
-    colour = style.get("color", "black")
-    labels = [
-        Label(str(name), tip.to_numpy(), colour, 9, "bold") for name, tip in arrows.iterrows()
+    style |= {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.02}
+    return ax.quiver(*np.zeros_like(tips).T, *tips.T, *shades, zorder=2, **style)
+
+
+def _label(
+    ax: Axes, arrows: pd.DataFrame, rows: pd.DataFrame, points: pd.DataFrame, colour: str = "k"
+) -> None:
+    """Name the arrows and these rows, keeping clear of the arrows and the points."""
+    from pca_helpers.plots.labels import Labels
+
+    plain: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
+    plain |= {"parse_math": False, "in_layout": False}
+    backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
+    bold = {"size": 9, "weight": "bold", "color": colour, "bbox": backing}
+    texts = [
+        ax.annotate(str(name), (x, y), (0, 0), **plain, **style)
+        for table, style in ((arrows, bold), (rows, {"size": 8}))
+        for name, x, y in table.itertuples(name=None)
     ]
-    return quiver, labels, np.vstack([tips * along for along in np.linspace(0.1, 1, 20)])
+    _frame(ax, arrows.to_numpy(), texts[: len(arrows)])
+    shafts = [arrows.to_numpy() * along for along in np.linspace(0.1, 1, 20)]
+    if texts:
+        ax.add_artist(Labels(ax, texts, len(arrows), np.vstack([points.to_numpy()[:500], *shafts])))
+
+
+def _frame(ax: Axes, tips: Array, names: list[Annotation]) -> None:
+    """Widen the view until each arrow's name fits beyond its tip, and the axes are filled."""
+    room = size_in_points(ax)
+    widths = np.array([text_width(name.get_text(), name.get_fontproperties()) for name in names])
+    x, y = tips.T
+    for _ in range(4):
+        per_point = (ax.dataLim.size / room).max()
+        reach = np.minimum(widths, 0.25 * room[0]) * per_point
+        ax.update_datalim(np.column_stack([x + np.sign(x) * reach, y]))
+    middle, half = ax.dataLim.get_points().mean(axis=0), per_point * room / 2
+    ax.update_datalim([middle - half, middle + half])
+    ax.autoscale_view()
 
 
 def _leading(fit: PCAResult, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
@@ -195,22 +225,19 @@ def _leading(fit: PCAResult, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
     return arrows.loc[shares.nlargest(whole_number(top, "top", 1, 1000)).index]
 
 
-def _selection(fit: PCAResult, arrows: pd.DataFrame) -> str:
-    total = len(fit.loadings)
-    return f" (top {len(arrows)} of {total} variables)" if len(arrows) < total else ""
-
-
-def _named_rows(points: pd.DataFrame, labels: Any) -> list[Label]:
+def _named(points: pd.DataFrame, labels: Any, groups: Any) -> pd.DataFrame:
+    """The rows that `labels` asks for."""
     if labels is None:
         labels = points.index.name is not None or points.index.dtype.kind not in "iu"
     if labels is True:
-        labels = len(points) if len(points) <= 50 else 12
+        labels = len(points) if len(points) <= 50 else 12 if groups is None else 5
     if isinstance(labels, int | np.integer):
-        distance = np.hypot(*points.to_numpy().T)
-        named = points.iloc[np.argsort(-distance, kind="stable")[: max(int(labels), 0)]]
-    else:
-        wanted = [labels] if isinstance(labels, str) else list(labels)
-        if unknown := [name for name in wanted if name not in points.index]:
-            raise InputError(f"No row is called {listed(unknown)}. See fit.scores.index.")
-        named = points.loc[wanted]
-    return [Label(str(name), xy) for name, xy in zip(named.index, named.to_numpy(), strict=True)]
+        farthest = np.argsort(-np.hypot(*points.to_numpy().T), kind="stable")
+        return points.iloc[farthest[: whole_number(int(labels), "labels", 0, 300)]]
+    wanted = [labels] if isinstance(labels, str) else list(labels)
+    if unknown := [name for name in wanted if name not in points.index]:
+        raise InputError(
+            f"No row is called {listed(unknown)}. labels chooses among fit.scores.index; to name "
+            "the rows by a column, call data.set_index(...) before pca."
+        )
+    return points.loc[wanted]

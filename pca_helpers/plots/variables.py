@@ -9,13 +9,17 @@ import pandas as pd
 
 from pca_helpers.decomposition import standardise
 from pca_helpers.plots.canvas import (
-    BLUE,
     COLOURS,
     GREY,
-    RED,
+    SKY,
     axes_for,
     chosen,
-    note_selection,
+    colour_bar,
+    legend_below,
+    make_room,
+    selection,
+    size_in_points,
+    widest,
     with_share,
 )
 from pca_helpers.result import PCAResult
@@ -28,30 +32,37 @@ if TYPE_CHECKING:
 def plot_correlations(data: Any, ax: Axes | None = None) -> Axes:
     """Draw a heat map of the correlations between a table's columns.
 
-    A table that is already a correlation matrix is drawn as it is. Constant columns are grey.
+    The table may also be their covariance or correlation matrix. Constant columns are grey.
     """
     table = as_table(data)
     r = as_numbers(table)
     n, p = r.shape
     if n < 2 or p < 1:
         raise InputError(f"Correlations need two rows and a column, but this table is {n} by {p}.")
-    if not (n == p and np.allclose(r, r.T) and np.allclose(np.diag(r), 1)):
-        _, sd = standardise(r, scale=True)
-        r = np.where(np.outer(sd, sd) > 0, r.T @ r / (n - 1), np.nan)
-    side = min(2.2 + 0.42 * p, 7)
-    ax = axes_for(ax, side + 1, side)
-    image = ax.imshow(r, cmap="RdBu", vmin=-1, vmax=1)
-    ax.set_facecolor("#BBBBBB")
-    ax.figure.colorbar(image, ax=ax, label="Correlation", shrink=0.8, ticks=[-1, -0.5, 0, 0.5, 1])
-    ticks = range(0, p, -(-p // 25))
+    if not (n == p and np.allclose(r, r.T, atol=0) and (np.diag(r) >= 0).all()):
+        standardise(r, scale=False)
+        r = r.T @ r
+    sd = np.sqrt(np.where(np.diag(r) > 0, np.diag(r), np.nan))
+    r = r / np.outer(sd, sd)
+    ticks = range(0, p, 1 if p <= 30 else -(-p // 20))
     names = [str(table.columns[tick]) for tick in ticks]
+    side, margin = min(1.3 + 0.35 * p, 5.2), widest(names)
+    left, bottom = max(margin - 35, 0), max(0.7 * margin - 18, 0)
+    ax = axes_for(ax, side + 2.15 + left / 72, side + 1 + bottom / 72)
+    make_room(ax, left, bottom)
+    colour_bar(ax, ax.imshow(r, cmap="RdBu", vmin=-1, vmax=1), "Correlation")
+    ax.set_facecolor("#BBBBBB")
+    ax.grid(False)
     ax.set_xticks(ticks, names, rotation=45, ha="right", rotation_mode="anchor", parse_math=False)
     ax.set_yticks(ticks, names, parse_math=False)
-    if p <= 12:
+    ax.tick_params(labelsize=min(0.65 * size_in_points(ax).min() / len(ticks), 10))
+    if (size := min(size_in_points(ax).min() / p / 3, 9)) > 5.5:  # if the numbers fit their cells
         for row, column in np.argwhere(np.isfinite(r)):
-            value = r[row, column]
-            colour = "white" if abs(value) > 0.6 else "black"
-            ax.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, size=8.5)
+            colour = "white" if abs(r[row, column]) > 0.6 else "black"
+            text = f"{r[row, column]:z.2f}"
+            ax.text(
+                column, row, text, ha="center", va="center", c=colour, size=size, in_layout=False
+            )
     return ax
 
 
@@ -63,7 +74,7 @@ def plot_loadings(
     loadings = fit.loadings[names]
     largest = loadings.abs().max(axis=1).nlargest(whole_number(top, "top", 1, 1000))
     loadings = loadings[loadings.index.isin(largest.index)]
-    ax = _variable_rows(loadings.index, ax)
+    ax = _variable_rows(fit, loadings.index, ax)
     thickness = 0.8 / len(names)
     for number, name in enumerate(names):
         ax.barh(
@@ -76,8 +87,7 @@ def plot_loadings(
     ax.axvline(0, color=GREY, linewidth=0.8)
     ax.set_xlabel("Loading" if len(names) > 1 else f"Loading on {with_share(fit, *names)}")
     if len(names) > 1:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9, frameon=False)
-    note_selection(ax, len(loadings), len(fit.loadings), "largest")
+        legend_below(ax)
     return ax
 
 
@@ -87,17 +97,19 @@ def plot_contributions(
     """Draw the `top` contributions to a component, or to several together, largest first."""
     names = chosen(fit, components)
     shares = fit.contributions_to(*names).nlargest(whole_number(top, "top", 1, 1000))
-    ax = _variable_rows(shares.index, ax)
-    ax.barh(range(len(shares)), shares, color=BLUE)
-    ax.axvline(100 / len(fit.loadings), color=RED, linestyle="--", label="If all were equal")
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9, frameon=False)
+    ax = _variable_rows(fit, shares.index, ax)
+    ax.barh(range(len(shares)), shares, color=SKY)
+    ax.axvline(100 / len(fit.loadings), color="k", linestyle="--", label="If all were equal")
+    legend_below(ax)
     ax.set_xlabel(f"Contribution, in %, to {with_share(fit, *names)}")
-    note_selection(ax, len(shares), len(fit.loadings), "largest")
     return ax
 
 
-def _variable_rows(variables: pd.Index, ax: Axes | None) -> Axes:
-    ax = axes_for(ax, 5.5, 1.6 + 0.27 * len(variables))
-    ax.set_yticks(range(len(variables)), [str(name) for name in variables], parse_math=False)
-    ax.set(ylim=(len(variables) - 0.4, -0.6), ylabel="Variable")
+def _variable_rows(fit: PCAResult, variables: pd.Index, ax: Axes | None) -> Axes:
+    count, left = len(variables), max(widest(variables) - 25, 0)
+    ax = axes_for(ax, 5.6 + left / 72, 2 + 0.25 * count)
+    make_room(ax, left)
+    ax.set_yticks(range(count), [str(name) for name in variables], parse_math=False)
+    ax.tick_params(axis="y", labelsize=min(0.75 * size_in_points(ax)[1] / count, 10))
+    ax.set(ylim=(count - 0.4, -0.6), ylabel=f"Variable{selection(fit, count)}")
     return ax

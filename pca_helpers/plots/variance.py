@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pca_helpers import choosing
-from pca_helpers.plots.canvas import BLUE, GREEN, GREY, RED, axes_for, require_fit
+from pca_helpers.plots.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    axes_for,
+    legend_below,
+    make_room,
+    require_fit,
+)
 from pca_helpers.regression import PCRResult
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import InputError, whole_number
@@ -40,11 +49,13 @@ def plot_scree(
         label = f"Parallel analysis ({100 * noise.quantile:g} %)"
         ax.plot(range(1, len(line) + 1), line, ":", color=GREEN, linewidth=2, label=label)
     if ax.get_legend_handles_labels()[1][1:]:
-        ax.legend()
+        ax.legend(fontsize=9)
+    make_room(ax, right=36)
     one_per_cent = fit.eigenvalues.sum() / 100
     share = ax.secondary_yaxis("right", (lambda v: v / one_per_cent, lambda v: v * one_per_cent))
     share.set_ylabel("Share of variance (%)")
-    ax.set(xlabel="Component", ylabel="Eigenvalue (variance)", ylim=(0, None))
+    ax.set(xlabel="Component", ylabel="Eigenvalue (variance)")
+    ax.set_ylim(bottom=-0.03 * fit.eigenvalues.iloc[0])
     return ax
 
 
@@ -61,7 +72,7 @@ def plot_cumulative(
         height = choosing.proportion(threshold, "A threshold")
         dashes = (0, (6 / (number + 1), 2))
         ax.axhline(height, color=RED, linestyle=dashes, linewidth=1, label=f"{100 * height:g} %")
-    ax.legend(loc="lower right")
+    ax.legend(loc="lower right", fontsize=9)
     ax.set(xlabel="Components kept", ylabel="Cumulative proportion of variance", ylim=(0, 1.05))
     return ax
 
@@ -71,16 +82,16 @@ def plot_cv(model: PCRResult, baseline: bool = True, ax: Axes | None = None) -> 
     if not isinstance(model, PCRResult):
         raise InputError(f"plot_cv draws the result of pcr(X, y), not a {type(model).__name__}.")
     error = model.cv_mse
-    ax = _curve(error, None, ax, "CV error ± 1 standard error")
+    ax = _curve(error, None, axes_for(ax, height=4.4), "CV error ± 1 standard error")
     ax.errorbar(error.index, error, model.cv_se, fmt="none", color=BLUE, alpha=0.6)
     if baseline:
         ax.axhline(model.baseline_mse, color=GREY, linestyle="--", label="No components")
     for m, marker, colour, name in (
-        (model.best_m, "o", RED, "Least error"),
-        (model.one_se_m, "s", GREEN, "Within one standard error"),
+        (model.best_m, "o", RED, f"Least error: M = {model.best_m}"),
+        (model.one_se_m, "s", GREEN, f"One-standard-error rule: M = {model.one_se_m}"),
     ):
-        ax.plot(m, error[m], marker, color=colour, mfc="none", ms=13, mew=2, label=f"{name}: {m}")
-    ax.legend(fontsize=9, labelspacing=0.8)
+        ax.plot(m, error[m], marker, color=colour, mfc="none", ms=13, mew=2, label=name)
+    legend_below(ax, markerscale=0.7)
     ax.set(xlabel="Components in the regression, M", ylabel="Cross-validated mean squared error")
     return ax
 
