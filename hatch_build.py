@@ -12,6 +12,7 @@ CONTENT = {
     "lessons": "pca_course_content/lessons",
     "start.py": "pca_course_content/start.py",
     "constraints.txt": "pca_course_content/constraints.txt",
+    "LICENSE": "pca_course_content/LICENSE",
 }
 
 

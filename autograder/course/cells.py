@@ -10,6 +10,7 @@ from autograder.limits import MB, Limits
 from pca_helpers.reading.cells import decode_text
 
 _IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
+_HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
 
 
 class Unreadable(Exception):
@@ -65,6 +66,21 @@ class Cell:
         """The source as it is compared: editors change line ends and blank lines."""
         return "\n".join(filter(None, (line.rstrip() for line in self.source.splitlines())))
 
+    @property
+    def headings(self) -> list[re.Match[str]]:
+        """Each heading of a cell of prose, as its #s and its words."""
+        prose = re.sub(r"```.*?```", lambda code: " " * len(code[0]), self.source, flags=re.S)
+        return list(_HEADING.finditer(prose)) if self.role is Role.PROSE else []
+
+
+def titles(cells: list[Cell], deepest: int = 6) -> list[str]:
+    """The heading that each cell stands under."""
+    found, latest = [], ""
+    for cell in cells:
+        latest = [latest, *(h[2] for h in cell.headings if len(h[1]) <= deepest)][-1]
+        found.append(latest)
+    return found
+
 
 def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
     """Read a notebook however it was saved, keeping only what grading uses."""
@@ -80,7 +96,9 @@ def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         damaged = text.lstrip().startswith("{")
-        raise Unreadable("it is cut short or damaged" if damaged else "it is not a notebook") from None
+        raise Unreadable(
+            "it is cut short or damaged" if damaged else "it is not a notebook"
+        ) from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
         raise Unreadable("it is not a notebook")

@@ -16,7 +16,9 @@ TEMPLATES = Path(autograder.__path__[0], "templates")
 
 def installable_copy() -> dict[str, bytes]:
     """The files of a project that pip can install, with no lesson in it."""
-    requirements = [line for line in metadata.requires("pca-course") or [] if "extra ==" not in line]
+    requirements = [
+        line for line in metadata.requires("pca-course") or [] if "extra ==" not in line
+    ]
     project = (TEMPLATES / "kit-pyproject.toml").read_text(encoding="utf-8")
     project = project.replace('"VERSION"', json.dumps(metadata.version("pca-course")))
     project = project.replace('["REQUIREMENTS"]', json.dumps(requirements, indent=4))

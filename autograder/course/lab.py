@@ -10,7 +10,24 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from autograder.course.content import CONTENT
 from autograder.files import read_folder, write_file, write_json
+
+_RECORD = ".handed-out.json"
+
+
+def open_lessons(copy: Path, arguments: Sequence[str]) -> int:
+    """Open the lesson that was last worked on, or else the first."""
+    for note in update_working_copy(CONTENT / "lessons", copy):
+        print(note)
+    handed_out = json.loads((copy / _RECORD).read_bytes())
+    notebooks = sorted(name for name in handed_out if name.endswith(".ipynb"))
+    notebooks = [name for name in notebooks if (copy / name).is_file()]
+    begun = [name for name in notebooks if _digest((copy / name).read_bytes()) != handed_out[name]]
+    begun.sort(key=lambda name: -(copy / name).stat().st_mtime)
+    print(f"Your work is in {copy}. Leave this window open while you work.", flush=True)
+    page = quote([*begun, *notebooks, ""][0])
+    return run_jupyter(copy, [f"--LabApp.default_url=/lab/tree/{page}", *arguments])
 
 
 def update_working_copy(lessons: Path, copy: Path) -> list[str]:
@@ -18,7 +35,7 @@ def update_working_copy(lessons: Path, copy: Path) -> list[str]:
 
     A file is replaced only if it is still exactly as we put it there.
     """
-    record = copy / ".handed-out.json"
+    record = copy / _RECORD
     handed_out = json.loads(record.read_bytes()) if record.is_file() else {}
     notes = []
     for name, content in read_folder(lessons).items():
@@ -29,15 +46,17 @@ def update_working_copy(lessons: Path, copy: Path) -> list[str]:
             beside = path.with_stem(f"{path.stem}-new-{version[:4]}")
             if not beside.exists():
                 write_file(beside, content)
-            notes.append(f"{name} has changed. Your work is untouched; the new one is {beside.name}.")
+            notes.append(
+                f"{name} has changed. Your work is untouched; the new one is {beside.name}."
+            )
         handed_out[name] = version
     write_json(record, handed_out)
     return notes
 
 
-def run_jupyter(app: str, folder: Path, page: str, arguments: Sequence[str]) -> int:
+def run_jupyter(folder: Path, arguments: Sequence[str]) -> int:
     """Serve `folder` on loopback, behind a token, until the user stops it."""
-    command = [sys.executable, "-P", "-m", "jupyterlab", f"--{app}.default_url={quote(page)}"]
+    command = [sys.executable, "-P", "-m", "jupyterlab"]
     command += ["--ServerApp.ip=127.0.0.1", f"--ServerApp.root_dir={folder}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")

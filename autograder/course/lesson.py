@@ -16,7 +16,7 @@ import nbformat
 from nbgrader import preprocessors as stock
 from nbgrader.nbgraderformat import MetadataValidator
 
-from autograder.course.cells import Cell, Role, as_cell
+from autograder.course.cells import Cell, Role, as_cell, titles
 from autograder.course.folder import Course
 from autograder.course.preprocessors import CalmStubs, SealAnswers
 from autograder.errors import UserError
@@ -29,9 +29,13 @@ WITHOUT_SOLUTIONS = [
     stock.ClearOutput,
     stock.ComputeChecksums,
 ]
-WITHOUT_SECRETS = [stock.ClearHiddenTests, stock.ClearMarkScheme, SealAnswers, stock.ComputeChecksums]
+WITHOUT_SECRETS = [
+    stock.ClearHiddenTests,
+    stock.ClearMarkScheme,
+    SealAnswers,
+    stock.ComputeChecksums,
+]
 
-_HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
 _SILENT = logging.Logger("silent", logging.CRITICAL)
 
 
@@ -66,19 +70,16 @@ class Notebook:
     @cached_property
     def exercises(self) -> list[Exercise]:
         exercises: list[Exercise] = []
-        section, title = "", ""
+        title, sections = "", titles(self.released, deepest=2)
         prompt: list[str] = []
         for position, cell in enumerate(self.released):
-            if cell.role is Role.PROSE:
-                prose = re.sub(r"```.*?```", lambda m: " " * len(m[0]), cell.source, flags=re.S)
-                if headings := list(_HEADING.finditer(prose)):
-                    above = [heading[2] for heading in headings if len(heading[1]) <= 2]
-                    section, title = [section, *above][-1], headings[-1][2]
-                    prompt = [cell.source[headings[-1].end() :]]
-                else:
-                    prompt.append(cell.source)
+            if headings := cell.headings:
+                title, prompt = headings[-1][2], [cell.source[headings[-1].end() :]]
+            elif cell.role is Role.PROSE:
+                prompt.append(cell.source)
             if cell.role is Role.ANSWER or cell.is_manual or (cell.points and not exercises):
-                exercises.append(Exercise(title or cell.name, section, "\n\n".join(prompt), position))
+                text = "\n\n".join(prompt)
+                exercises.append(Exercise(title or cell.name, sections[position], text, position))
                 title, prompt = "", []
             if cell.points is not None and exercises:
                 exercises[-1].marked.append(position)
@@ -95,7 +96,9 @@ class Lesson:
     def read(cls, course: Course, name: str) -> "Lesson":
         notebooks, files = [], {}
         for relative, path in files_in(course.folder("source") / name):
-            if any(fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")):
+            if any(
+                fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")
+            ):
                 continue
             if path.suffix != ".ipynb":
                 files[relative] = path.read_bytes()
@@ -142,7 +145,9 @@ def _derive(course: Course, path: Path) -> Notebook:
         notebook = copy.deepcopy(notebook)
         resources: dict[str, Any] = {}
         for step in steps:
-            notebook, resources = step(config=course.config, log=_SILENT).preprocess(notebook, resources)
+            notebook, resources = step(config=course.config, log=_SILENT).preprocess(
+                notebook, resources
+            )
         return notebook
 
     try:
@@ -153,9 +158,13 @@ def _derive(course: Course, path: Path) -> Notebook:
         released = apply(WITHOUT_SECRETS, master)
     except Exception as error:
         problem = str(getattr(error, "message", error)).splitlines()[0]
-        raise UserError(f"nbgrader cannot use {where}: {problem}. Correct it, and try again.") from None
+        raise UserError(
+            f"nbgrader cannot use {where}: {problem}. Correct it, and try again."
+        ) from None
     # Saved widgets hold outputs of the solution, and a pairing would make a second file.
     for key in ("widgets", "jupytext"):
         released.metadata.pop(key, None)
-    versions = [[as_cell(cell) for cell in version.cells] for version in (solution, master, released)]
+    versions = [
+        [as_cell(cell) for cell in version.cells] for version in (solution, master, released)
+    ]
     return Notebook(path.stem, versions[0], versions[1], versions[2], released)

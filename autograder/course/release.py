@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -16,7 +17,8 @@ from autograder.files import files_in, read_folder, write_file
 from autograder.grading.judge import mark_notebook
 from autograder.grading.record import Records
 from autograder.grading.repair import repair
-from autograder.sandbox.launch import Launcher
+from autograder.progress import progress
+from autograder.sandbox.launch import Launcher, usable_cores
 
 
 def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
@@ -35,9 +37,26 @@ def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
     return course
 
 
+def release_lessons(course: Course, wanted: Sequence[str], launcher: Launcher) -> None:
+    names = [course.lesson_called(name) for name in wanted] or course.lesson_names()
+    if not names:
+        raise UserError("There is no lesson to release. Put one at solutions/NAME/NAME.ipynb.")
+    lessons = [Lesson.read(course, name) for name in names]
+    launcher.prepare({name for lesson in lessons for name in lesson.libraries()}, [course.root])
+    with ThreadPoolExecutor(usable_cores()) as pool, launcher.cancelling():
+        found = pool.map(lambda lesson: verify(course, lesson, launcher), lessons)
+        faults = [fault for faults in progress(found, "Checking", len(lessons)) for fault in faults]
+    if faults:
+        raise UserError("\n".join([*faults, "Nothing was released. Correct these, and try again."]))
+    with course.locked():
+        kit = publish(course, lessons)
+    for lesson in lessons:
+        print(f"Released {lesson.name}, worth {lesson.points:g} points.")
+    print(f"Hand out {kit}")
+
+
 def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
     """Say where the solution earns less than full marks, or the blank notebook earns any."""
-    launcher.prepare(lesson.libraries(), [course.root])
     faults = []
     for notebook in lesson.notebooks:
         titles = {at: exercise.title for exercise in notebook.exercises for at in exercise.marked}
@@ -50,7 +69,10 @@ def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
             run = mark_notebook(notebook, steps, lesson.files, launcher, course.limits)
             for position, cell in enumerate(notebook.master):
                 if cell.role is Role.TEST and cell.points:
-                    mark, where = run.marks[cell.name], f"{lesson.name}, {titles[position]} ({cell.name})"
+                    mark, where = (
+                        run.marks[cell.name],
+                        f"{lesson.name}, {titles[position]} ({cell.name})",
+                    )
                     if is_solved and mark.score != cell.points:
                         faults.append(f"{where}: the solution does not pass. {mark.message}")
                     elif not is_solved and mark.score:

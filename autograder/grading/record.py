@@ -97,7 +97,10 @@ class Records:
 
     def _remove_cell(self, row: Any) -> None:
         by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit.is_not(None))
-        for table, manual in ((api.Grade, by_hand), (api.Comment, api.Comment.manual_comment != "")):
+        for table, manual in (
+            (api.Grade, by_hand),
+            (api.Comment, api.Comment.manual_comment != ""),
+        ):
             if self._db.scalar(select(table.id).where(table.cell_id == row.id, manual).limit(1)):
                 raise UserError(
                     f"The cell {row.name} is gone from the solution, but it has manual marks or "
@@ -108,7 +111,9 @@ class Records:
 
     def students(self) -> list[Any]:
         s = api.Student
-        return list(self._db.execute(select(s.id, s.first_name, s.last_name, s.email, s.lms_user_id)))
+        return list(
+            self._db.execute(select(s.id, s.first_name, s.last_name, s.email, s.lms_user_id))
+        )
 
     def add_students(self, students: Mapping[str, Mapping[str, str]]) -> None:
         for student, details in students.items():
@@ -127,7 +132,10 @@ class Records:
         self._row(api.Student, {}, id=student)
         assignment = self._row(api.Assignment, {}, name=lesson)
         submission = self._row(
-            api.SubmittedAssignment, {"timestamp": timestamp}, assignment_id=assignment, student_id=student
+            api.SubmittedAssignment,
+            {"timestamp": timestamp},
+            assignment_id=assignment,
+            student_id=student,
         )
         notebooks = select(api.Notebook.id, api.Notebook.name).filter_by(assignment_id=assignment)
         for notebook_id, name in self._db.execute(notebooks).all():
@@ -144,10 +152,14 @@ class Records:
     ) -> bool:
         cell, grade, comment = api.BaseCell.__table__, api.Grade.__table__, api.Comment.__table__
         rows = self._db.execute(
-            select(cell, grade.c.id.label("grade"), grade.c.manual_score, grade.c.needs_manual_grade)
+            select(
+                cell, grade.c.id.label("grade"), grade.c.manual_score, grade.c.needs_manual_grade
+            )
             .add_columns(comment.c.id.label("comment"))
             .outerjoin(grade, (grade.c.cell_id == cell.c.id) & (grade.c.notebook_id == submitted))
-            .outerjoin(comment, (comment.c.cell_id == cell.c.id) & (comment.c.notebook_id == submitted))
+            .outerjoin(
+                comment, (comment.c.cell_id == cell.c.id) & (comment.c.notebook_id == submitted)
+            )
             .where(cell.c.notebook_id == notebook_id)
         )
         new_grades, old_grades, new_comments, outdated = [], [], [], False
@@ -179,7 +191,9 @@ class Records:
         submission, submitted = api.SubmittedAssignment, api.SubmittedNotebook
         of_lesson = submission.assignment_id == self._row(api.Assignment, {}, name=lesson)
         dates = select(submission.student_id, submission.timestamp, submission.extension)
-        entries = {row[0]: Entry(row[1], row[2]) for row in self._db.execute(dates.where(of_lesson))}
+        entries = {
+            row[0]: Entry(row[1], row[2]) for row in self._db.execute(dates.where(of_lesson))
+        }
 
         def rows(table: Any, *columns: Any) -> Any:
             return self._db.execute(

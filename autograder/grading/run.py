@@ -76,7 +76,9 @@ class Runner:
             raise Stopped(out_of_time)
         started = time.monotonic()
         try:
-            return self._sandbox.request(message, min(self._limits.cell_seconds, self._seconds_left))
+            return self._sandbox.request(
+                message, min(self._limits.cell_seconds, self._seconds_left)
+            )
         except Stopped:
             if time.monotonic() - started >= self._seconds_left:
                 raise Stopped(out_of_time) from None

@@ -124,7 +124,9 @@ def _argument_rules() -> Filter:
     # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
     for name in _known("open openat"):
         for mode in (os.O_RDONLY, os.O_ACCMODE):
-            truncating = _masked(1 + (name == "openat"), os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode)
+            truncating = _masked(
+                1 + (name == "openat"), os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC | mode
+            )
             rules.errno(name, errno.EACCES, args=[truncating])
     return rules
 

@@ -8,8 +8,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any, Self
@@ -72,6 +72,15 @@ class Launcher:
         process.stdin.write(pack({**_job(scratch, limits), "user": self._user}))
         process.stdin.flush()
         return Worker(process.pid, process.stdin, process.stdout, process.wait)
+
+    @contextmanager
+    def cancelling(self) -> Iterator[None]:
+        """Stop every worker at once if this block fails, as it does on Ctrl-C."""
+        try:
+            yield
+        except BaseException:
+            self.closing.set()
+            raise
 
     def _python(self, module: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in _INHERITED.split() if name in os.environ}

@@ -37,6 +37,8 @@ class Sandbox:
     """A worker in a new scratch folder that holds `files`."""
 
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes], limits: Limits) -> None:
+        if launcher.closing.is_set():
+            raise Cancelled
         self._launcher, self._limits = launcher, limits
         self._scratch = Path(tempfile.mkdtemp(dir=launcher.folder))
         for name, content in files.items():

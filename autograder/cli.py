@@ -1,0 +1,210 @@
+"""The `pca-course` command. Each command imports what it needs, so that --help answers at once."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="A course in principal component analysis, and the tool that grades it.\n\n"
+    "Students: start with lab. Instructors: try demo, then init, release, grade, mark and export.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_TO_JUPYTER = {"allow_extra_args": True, "ignore_unknown_options": True}
+_WORKING_COPY = "~/pca-lessons"
+
+LessonName = Annotated[str, Argument(metavar="LESSON", help="Its name, or a part such as 02.")]
+NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+    FEEDBACK = "feedback"
+    GRADESCOPE = "gradescope"
+
+
+@app.command(context_settings=_TO_JUPYTER)
+def lab(
+    context: typer.Context,
+    folder: Annotated[Path, Option("--dir", help="Where your work is kept.")] = Path(_WORKING_COPY),
+) -> None:
+    """Open the lessons in JupyterLab, in a working copy.
+
+    Your work is never overwritten. Other options, such as --no-browser, go to JupyterLab.
+    """
+    from autograder.course.lab import open_lessons
+
+    raise typer.Exit(open_lessons(folder.expanduser().resolve(), context.args))
+
+
+@app.command()
+def check(
+    notebook: Annotated[Path, Argument(help="A notebook, or a lesson in your working copy.")],
+) -> None:
+    """Run a notebook afresh, and list each exercise's result.
+
+    This catches work that only passed because cells were run out of order.
+    """
+    from autograder.grading.rehearse import find_notebook, rehearse
+
+    raise typer.Exit(
+        0 if rehearse(find_notebook(notebook, Path(_WORKING_COPY).expanduser())) else 1
+    )
+
+
+@app.command()
+def demo(
+    folder: NewFolder,
+    students: Annotated[int, Option(min=1, max=5000, help="The size of the class.")] = 30,
+    lesson: Annotated[str | None, Option(help="Which lesson. Default: the second.")] = None,
+) -> None:
+    """Make a course, and grade a simulated class in it."""
+    from autograder.demo.tour import run_demo
+
+    run_demo(folder, students, lesson)
+
+
+@app.command()
+def init(
+    folder: NewFolder,
+    lesson: Annotated[list[str] | None, Option(help="Take only this lesson. Repeatable.")] = None,
+) -> None:
+    """Make a course folder, with its lessons ready to grade."""
+    from autograder.course.release import create_course
+
+    course = create_course(folder, lesson or [])
+    print(f"Made a course in {folder}, with {', '.join(course.lesson_names())}.")
+    print(
+        "Hand out its student-kit.zip. Then, in that folder: pca-course grade LESSON download.zip"
+    )
+
+
+@app.command()
+def release(
+    lessons: Annotated[
+        list[str] | None, Argument(metavar="[LESSON]...", help="Default: all.")
+    ] = None,
+) -> None:
+    """Regenerate lessons/ from solutions/, and write student-kit.zip.
+
+    A new folder under solutions/ is a new lesson. A lesson is refused if its solution does not
+    earn full marks, or if its blank version earns any.
+    """
+    from autograder.course.folder import Course
+    from autograder.sandbox.launch import best_launcher
+
+    course = Course.around(Path.cwd())
+    with best_launcher() as launcher:
+        from autograder.course.release import release_lessons
+
+        release_lessons(course, lessons or [], launcher)
+
+
+@app.command()
+def grade(
+    lesson: LessonName,
+    source: Annotated[
+        Path | None,
+        Argument(help="Your LMS's zip, or a folder of notebooks. Default: what is in submitted/."),
+    ] = None,
+    student: Annotated[str | None, Option(help="Grade only the student with this id.")] = None,
+    roster: Annotated[
+        Path | None, Option(help="A class list, with the columns id and name. It is remembered.")
+    ] = None,
+    unconfined: Annotated[
+        bool,
+        Option(
+            "--unconfined",
+            help="Run students' code with no sandbox, and so with your own access to files and "
+            "the network. Needed on macOS and Windows.",
+        ),
+    ] = False,
+) -> None:
+    """Grade a class, and write its feedback and report.
+
+    Downloads from Canvas, Moodle, Blackboard and Brightspace are recognised. Grading again does
+    only what has changed, and keeps every manual mark.
+    """
+    from autograder.course.folder import Course
+    from autograder.sandbox.launch import launcher_for_students
+
+    course = Course.around(Path.cwd())
+    # The sandbox loads its libraries on one core while we load ours on another.
+    with launcher_for_students(unconfined) as launcher:
+        from autograder.week import grade_lesson
+
+        grade_lesson(course, lesson, launcher, source, student, roster)
+
+
+@app.command(context_settings=_TO_JUPYTER)
+def mark(context: typer.Context, lesson: LessonName) -> None:
+    """Mark written answers in nbgrader's formgrader.
+
+    Stop it with Ctrl-C; the feedback and the report are then brought up to date. Other options,
+    such as --no-browser, go to Jupyter.
+    """
+    from autograder.course.folder import Course
+    from autograder.week import mark_lesson
+
+    mark_lesson(Course.around(Path.cwd()), lesson, context.args)
+
+
+@app.command()
+def due(
+    lesson: LessonName,
+    when: Annotated[str, Argument(help='Such as "2027-03-01 17:00". A date alone means its end.')],
+    student: Annotated[str | None, Option(help="Extend it for this student only.")] = None,
+) -> None:
+    """Set a due date, or give a student an extension.
+
+    The time zone and the penalty for each day late are set in nbgrader_config.py.
+    """
+    from autograder.course.folder import Course
+    from autograder.week import set_due_date
+
+    set_due_date(Course.around(Path.cwd()), lesson, when, student)
+
+
+@app.command()
+def export(
+    lesson: LessonName,
+    to: Annotated[Format, Option(case_sensitive=False, help="What to make.")] = Format.CSV,
+    gradebook: Annotated[
+        Path | None,
+        Option(help="For canvas and moodle: the gradebook or worksheet that you downloaded."),
+    ] = None,
+    column: Annotated[
+        str | None, Option(help="The title of the column to fill in, if it cannot be told.")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
+) -> None:
+    """Write marks for upload, zipped feedback, or a Gradescope autograder.
+
+    A submission that could not be graded, or has answers still to mark, is left blank.
+    """
+    from autograder.course.folder import Course
+    from autograder.week import export_lesson
+
+    export_lesson(Course.around(Path.cwd()), lesson, to.value, gradebook, column, output)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # an old console lacks ✔
+    try:
+        app(prog_name="pca-course")
+    except UserError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"{error.strerror or error}{where}. Put that right, and run the command again.")

@@ -1,0 +1,63 @@
+"""A student's own trial run, which needs neither the solutions nor nbgrader."""
+
+from pathlib import Path
+
+from autograder.course.cells import Role, Unreadable, read_cells, titles
+from autograder.course.folder import pick_lesson
+from autograder.errors import UserError
+from autograder.grading.data_files import named_files, with_local_paths
+from autograder.grading.run import Runner
+from autograder.limits import Limits
+from autograder.sandbox.launch import best_launcher
+from autograder.sandbox.outputs import Output
+
+
+def find_notebook(path: Path, working_copy: Path) -> Path:
+    if path.is_file():
+        return path
+    if path.is_dir() and (path / f"{path.resolve().name}.ipynb").is_file():
+        return path / f"{path.resolve().name}.ipynb"
+    lessons = sorted(folder.name for folder in working_copy.glob("[!.]*/"))
+    if path.suffix or len(path.parts) > 1 or not lessons:
+        raise UserError(f"There is no file {path}. Give the path of your notebook.")
+    name = pick_lesson(path.name, lessons)
+    return working_copy / name / f"{name}.ipynb"
+
+
+def rehearse(path: Path) -> bool:
+    """Print each visible result, and return whether all are right."""
+    limits = Limits()
+    try:
+        cells = read_cells(path.read_bytes(), limits)
+    except Unreadable as cause:
+        raise UserError(f"{path.name} cannot be checked: {cause}. Save it again.") from None
+    if not any(cell.role is Role.TEST or cell.uses_checks for cell in cells):
+        raise UserError(f"{path.name} has no checks in it. Give the notebook of a lesson.")
+    print(f"Running {path} from the top...", flush=True)
+    files = named_files([cell.source for cell in cells if cell.kind == "code"], path.parent, limits)
+    passed: list[bool] = []
+    with best_launcher() as launcher, Runner(launcher, files, limits) as runner:
+        launcher.prepare([], [])
+        for cell, title in zip(cells, titles(cells), strict=True):
+            if cell.is_manual and cell.text in ("", "YOUR ANSWER HERE"):
+                print(f"{title}\n  ○ Not attempted. This is a written answer.")
+            if cell.kind != "code" or cell.is_illustration or "check.summary()" in cell.source:
+                continue
+            outputs = runner.run(with_local_paths(cell.source, files))
+            failure, shown = _texts(outputs, "error"), _texts(outputs, "display_data")
+            if cell.role is Role.TEST or cell.uses_checks:
+                if failure or "check.hidden(" not in cell.source:
+                    passed.append(not failure)
+                    print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
+            elif failure:
+                print(f"{title}\n  A cell stopped with an error:\n  {failure[0]}")
+    print(f"\n{sum(passed)} of {len(passed)} checks pass. Hand in {path.resolve()}")
+    if files:
+        print(f"Hand in the data that it reads as well: {', '.join(files)}")
+    return all(passed)
+
+
+def _texts(outputs: list[Output], kind: str) -> list[str]:
+    found = [output for output in outputs if output["output_type"] == kind]
+    texts = ["".join(o["traceback"]) if kind == "error" else o["data"]["text/plain"] for o in found]
+    return [text.strip().replace("\n", "\n  ") for text in texts]

@@ -1,0 +1,16 @@
+"""The progress bar."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+T = TypeVar("T")
+
+
+def progress(items: Iterable[T], description: str, total: int) -> Iterable[T]:
+    console = Console(stderr=True)
+    return track(
+        items, description, total, console=console, refresh_per_second=2, disable=not total
+    )
