@@ -1,0 +1,14 @@
+"""The bundled lessons, as tests see them."""
+
+import json
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+LESSONS = sorted(folder.name for folder in (ROOT / "solutions").glob("[!.]*/"))
+
+
+def shown(name):
+    """The text of all the outputs that are stored in a solution."""
+    notebook = json.loads((ROOT / "solutions" / name / f"{name}.ipynb").read_bytes())
+    outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
+    return "\n".join("".join(o.get("text") or o["data"].get("text/plain", "")) for o in outputs)
