@@ -7,15 +7,17 @@ A check names the student's variable, or calls their function, and says which da
 """
 
 from autograder.checks.counting import n_components
-from autograder.checks.directions import contributions, loadings, scores, variable_correlations
+from autograder.checks.directions import contributions, loadings, variable_correlations
 from autograder.checks.figures import figure, scores_plot, scree_plot
 from autograder.checks.literal import array, choice, choices, extremes, names, number
 from autograder.checks.matrices import correlation_matrix, covariance_matrix, standardised
 from autograder.checks.notebook import hidden, sealed, summary
 from autograder.checks.rebuilding import reconstruction, reconstruction_error
-from autograder.checks.regression import coefficients, cv_error, predictions
+from autograder.checks.regression import coefficients, predictions
+from autograder.checks.scoring import scores
 from autograder.checks.session import call
 from autograder.checks.unseen import unseen
+from autograder.checks.validating import cv_error
 from autograder.checks.variances import cumulative_pve, eigenvalues, pve
 
 __all__ = [

@@ -1,6 +1,7 @@
 """What a matplotlib figure shows: its data and its words, without its pixels."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,14 +9,18 @@ import numpy as np
 
 from pca_helpers.validation import Array
 
+_MOST_PARTS = 2000
+
 
 @dataclass(frozen=True)
 class Panel:
-    """One Axes. `series` holds an n by 2 array for each line, set of bars or set of points."""
+    """One Axes. Each line, set of points or set of bars is an n by 2 array."""
 
     xlabel: str
     ylabel: str
-    series: list[Array]
+    lines: list[Array]
+    points: list[Array]
+    bars: list[Array]
     images: list[Array]
     levels: list[float]  # the heights of horizontal lines
     texts: list[str]
@@ -25,16 +30,29 @@ class Panel:
     @classmethod
     def checked(cls, fields: dict[str, Any]) -> "Panel":
         """Build a panel from untrusted fields, or raise."""
+
+        def texts(items: Any) -> list[str]:
+            return [str.__str__(text)[:200] for text in items[:_MOST_PARTS]]
+
+        def series(parts: list[Any]) -> list[Array]:
+            pairs = (xy.astype(float).reshape(-1, 2) for xy in parts[:_MOST_PARTS])
+            drawn = (xy[(abs(xy) < 1e100).all(axis=1)] for xy in pairs)
+            return [xy for xy in drawn if len(xy)]
+
         given = cls(**fields)
+        xlabel, ylabel = texts([given.xlabel, given.ylabel])
+        ticks = list(given.x_ticks.items())[:_MOST_PARTS]
         return cls(
-            xlabel=str(given.xlabel),
-            ylabel=str(given.ylabel),
-            series=[np.asarray(xy, float).reshape(-1, 2) for xy in given.series[:200]],
-            images=[np.asarray(image, float) for image in given.images[:200]],
-            levels=[float(level) for level in given.levels],
-            texts=[str(text) for text in given.texts],
-            legend=[str(text) for text in given.legend],
-            x_ticks={float(at): str(text) for at, text in given.x_ticks.items()},
+            xlabel=xlabel,
+            ylabel=ylabel,
+            lines=series(given.lines),
+            points=series(given.points),
+            bars=series(given.bars),
+            images=[image.astype(float) for image in given.images[:20]],
+            levels=[float(level) for level in given.levels[:_MOST_PARTS]],
+            texts=texts(given.texts),
+            legend=texts(given.legend),
+            x_ticks={float(at): texts([text])[0] for at, text in ticks},
         )
 
 
@@ -51,76 +69,100 @@ def read_drawing(value: Any) -> Drawing | None:
     from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
 
-    several = isinstance(value, list | tuple) or (
-        isinstance(value, np.ndarray) and value.dtype == object and value.ndim > 0
-    )
+    found: dict[Any, None] = {}
+    for item in _flattened(value):
+        if not isinstance(item, Artist):
+            return None
+        own = item.axes if isinstance(item, FigureBase) else [item.axes]
+        found |= dict.fromkeys(ax for ax in own if isinstance(ax, Axes))
+        if isinstance(item, FigureBase):
+            found[None] = None  # an empty figure is still a figure
+    axes = dict.fromkeys(twin for ax in found if ax for twin in _twins(ax))
+    return Drawing([panel for ax in axes for panel in _panels(ax)]) if found else None
+
+
+def _flattened(value: Any, depth: int = 0) -> Iterator[Any]:
     if type(value).__module__.startswith("seaborn"):
-        value = getattr(value, "figure", None)
-    items = list(getattr(value, "flat", value)) if several else [value]
-    if not items or not all(isinstance(item, Artist) for item in items):
-        return None
-    found: list[Any] = [item.axes if isinstance(item, FigureBase) else [item.axes] for item in items]
-    axes = dict.fromkeys(ax for group in found for ax in group if isinstance(ax, Axes))
-    return Drawing([panel for ax in axes for panel in _panels(ax)])
+        yield getattr(value, "figure", None)
+    elif isinstance(value, np.ndarray) and value.dtype == object:
+        yield from value.flat
+    elif isinstance(value, list | tuple) and depth < 3:
+        for item in value:
+            if item is not None or depth:  # error bars may have no line
+                yield from _flattened(item, depth + 1)
+    else:
+        yield value
+
+
+def _twins(ax: Any) -> list[Any]:
+    """These axes, and any that `twinx` or `secondary_y` laid over them."""
+    place = ax.get_position(original=True).bounds
+    shared = ax.get_shared_x_axes().get_siblings(ax)
+    return [ax, *(twin for twin in shared if twin.get_position(original=True).bounds == place)]
 
 
 def _panels(ax: Any) -> list[Panel]:
-    from matplotlib.collections import LineCollection, PathCollection, QuadMesh
+    from matplotlib.collections import LineCollection, PathCollection, PolyQuadMesh, QuadMesh
     from matplotlib.container import BarContainer
 
-    series: list[Array] = []
-    clouds: list[Array] = []
-    levels, sideways = [], []
+    lines, points, upright, sideways, levels = [], [], [], [], []
     for line in ax.lines:
-        xy = np.asarray(line.get_xydata(), float)
-        if len(xy) > 1 and np.ptp(xy[:, 1]) == 0:
-            levels.append(float(xy[0, 1]))
-        if line.get_transform() == ax.transData:
-            (clouds if line.get_linestyle() == "None" else series).append(xy)
+        xy = _floats(line.get_xydata())
+        levels += _level(xy)
+        if line.get_visible() and line.get_transform() == ax.transData:
+            (points if line.get_linestyle() == "None" else lines).append(xy)
     images = [_floats(image.get_array()) for image in ax.images]
     for drawn in ax.collections:
         if isinstance(drawn, PathCollection):
-            clouds.append(_floats(drawn.get_offsets()))
+            points.append(_floats(drawn.get_offsets()))
         elif isinstance(drawn, LineCollection):
-            levels += [float(xy[0, 1]) for xy in drawn.get_segments() if np.ptp(xy[:, 1]) == 0]
-        elif isinstance(drawn, QuadMesh):
+            levels += [level for xy in drawn.get_segments()[:100] for level in _level(xy)]
+        elif isinstance(drawn, QuadMesh | PolyQuadMesh):
             images.append(_floats(drawn.get_array()))
-    upright = []
     for bars in ax.containers:
-        if isinstance(bars, BarContainer) and len(bars):
-            if bars.orientation == "horizontal":
-                sideways.append(np.array([(bar.get_center()[1], bar.get_width()) for bar in bars]))
-            else:
-                upright.append(np.array([(bar.get_center()[0], bar.get_height()) for bar in bars]))
-    legends = [legend for legend in (ax.get_legend(), *ax.figure.legends) if legend]
+        if isinstance(bars, BarContainer) and bars.orientation == "horizontal":
+            sideways.append(_floats([(bar.get_center()[1], bar.get_width()) for bar in bars]))
+        elif isinstance(bars, BarContainer):
+            upright.append(_floats([(bar.get_center()[0], bar.get_height()) for bar in bars]))
+    if not points and not lines and not images:
+        # Names may stand in for markers.
+        places = [text.xy if hasattr(text, "xy") else text.get_position() for text in ax.texts]
+        points.append(_floats([place for place in places if np.asarray(place).dtype.kind == "f"]))
+    legends = [*ax.figure.legends, *(other.get_legend() for other in ax.figure.axes)]
     panel = Panel(
-        xlabel=ax.get_xlabel() or ax.figure.get_supxlabel(),
-        ylabel=ax.get_ylabel() or ax.figure.get_supylabel(),
-        series=series + _with_union(clouds) + _with_union(upright),
+        xlabel=_label(ax, "x") or ax.figure.get_supxlabel(),
+        ylabel=_label(ax, "y") or ax.figure.get_supylabel(),
+        lines=lines,
+        points=points,
+        bars=upright,
         images=images,
         levels=levels,
         texts=[text.get_text() for text in ax.texts],
-        legend=[text.get_text() for legend in legends for text in legend.get_texts()],
+        legend=[text.get_text() for legend in legends if legend for text in legend.get_texts()],
         x_ticks=_ticks(ax.xaxis),
     )
     if not sideways:
         return [panel]
-    turned = {"xlabel": panel.ylabel, "ylabel": panel.xlabel, "x_ticks": _ticks(ax.yaxis)}
-    return [panel, replace(panel, series=_with_union(sideways), **turned)]  # type: ignore[arg-type]
+    turned = replace(panel, xlabel=panel.ylabel, ylabel=panel.xlabel, x_ticks=_ticks(ax.yaxis))
+    return [panel, replace(turned, lines=[], points=[], bars=sideways)]
+
+
+def _label(ax: Any, axis: str) -> str:
+    """Axes that share a scale may share its label."""
+    sharing = getattr(ax, f"get_shared_{axis}_axes")().get_siblings(ax)
+    labels = (getattr(each, f"get_{axis}label")() for each in (ax, *sharing))
+    return next(filter(None, labels), "")
+
+
+def _level(xy: Array) -> list[float]:
+    return [float(xy[0, 1])] if len(xy) > 1 and np.ptp(xy[:, 1]) == 0 else []
 
 
 def _floats(masked: Any) -> Array:
     return np.ma.filled(np.ma.asarray(masked, float), np.nan)
 
 
-def _with_union(parts: list[Array]) -> list[Array]:
-    """Groups are often drawn one at a time, so also offer them together."""
-    if len(parts) < 2:
-        return parts
-    return [np.vstack(parts), *parts[:100]]
-
-
 def _ticks(axis: Any) -> dict[float, str]:
     positions = axis.get_majorticklocs()
     texts = axis.get_major_formatter().format_ticks(positions)
-    return {float(at): text for at, text in zip(positions, texts, strict=True)}
+    return {float(at): str(text) for at, text in zip(positions, texts, strict=True)}

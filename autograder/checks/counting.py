@@ -1,26 +1,32 @@
 """How many components to keep. Every defensible number is accepted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
-import pandas as pd
+import numpy as np
 
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data, problem_for
-from autograder.checks.numbers import read_numbers
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.numbers import named
+from autograder.checks.problem import Data, Problem, problem_for
+from autograder.checks.reading import read_numbers
 from autograder.checks.session import Answer, run_check
 from autograder.checks.verdict import State, Verdict, not_yet
-from pca_helpers import kaiser, parallel_analysis, pca, variance_threshold
-from pca_helpers.choosing import elbow_of
+from pca_helpers import parallel_analysis, pca
+from pca_helpers.choosing import elbow_of, proportion
+from pca_helpers.validation import InputError
 
 Rule = Literal["kaiser", "variance", "elbow", "parallel"]
 
 _RULES = {
     "kaiser": ("Kaiser's rule", "Count the eigenvalues above 1."),
-    "variance": ("the variance threshold", "Find where the cumulative share first reaches it."),
+    "variance": ("the share of variance kept", "Find where the cumulative share first reaches it."),
     "elbow": ("the scree plot's elbow", "Look for where the curve stops falling steeply."),
     "parallel": ("parallel analysis", "Stop at the first component that does not beat noise."),
 }
+USUAL_THRESHOLDS = (0.7, 0.95)
+_ROUNDING = 1e-10
 
 
 def n_components(
@@ -34,9 +40,11 @@ def n_components(
 ) -> None:
     """The number to keep by `rule`, or by any of the usual rules if none is named.
 
-    A `threshold` alone means the variance rule. Without one, that rule allows 80 to 95 %.
+    A `threshold` alone means the variance rule. Without one, that rule allows 70 to 95 %.
     """
     rule = rule or ("variance" if threshold else None)
+    if rule not in (None, *_RULES) or (rule == "kaiser" and not scale):
+        raise InputError(f"The rules are {', '.join(_RULES)}, and Kaiser's needs scale=True.")
 
     def judge(value: Any) -> Verdict:
         given = read_numbers(value)
@@ -44,47 +52,63 @@ def n_components(
             return given
         if given.values.size != 1 or given.values.item() % 1 != 0:
             return not_yet("This should be one whole number: a count of components.")
-        k = int(given.values.item())
-        problem = problem_for(answer, of, scale, drop)
-        if rule is None:
-            names = [name for name in _RULES if scale or name in ("variance", "elbow")]
-            support = [_RULES[name][0] for name in names if k in _kept(problem.right, name, None)]
-            if support:
-                return Verdict(State.RIGHT, f"That can be defended, by {' and '.join(support)}.")
-            return not_yet("None of the usual rules keeps that many.", "Look at the scree plot.")
-        right = _kept(problem.right, rule, threshold)
-        if k in right:
-            return Verdict(State.RIGHT)
-        # Small whole numbers coincide too often for a match with a slip to prove anything.
-        if rule == "variance" and k + 1 in right:
-            return mistakes.K_OFF_BY_ONE.verdict()
-        if rule != "elbow" and (k - 1 in right or k + 1 in right):
-            return Verdict(
-                State.WRONG,
-                "This is out by one.",
-                _RULES[rule][1],
-                mistake=mistakes.K_OFF_BY_ONE.name,
-            )
-        return not_yet(f"That is not what {_RULES[rule][0]} keeps.", _RULES[rule][1])
+        k, problem = int(given.values.item()), problem_for(answer, of, scale, drop)
+        return _by_one_rule(k, problem, rule, threshold) if rule else _by_any_rule(k, problem)
 
     run_check(answer, judge)
 
 
-def _kept(analysis: Analysis, rule: str, threshold: float | None) -> range:
-    fit = pca(pd.DataFrame(analysis.x), analysis.is_scaled)
+def _by_any_rule(k: int, problem: Problem) -> Verdict:
+    rules = list(_RULES) if problem.scale else ["variance", "elbow"]
+    support = [_RULES[rule][0] for rule in rules if k in _right(problem, rule, None)]
+    if not support:
+        return not_yet("None of the usual rules keeps that many.", "Look at the scree plot.")
+    listed = " and ".join(filter(None, [", ".join(support[:-1]), support[-1]]))
+    return Verdict(State.RIGHT, f"That can be defended, by {listed}.")
+
+
+def _by_one_rule(k: int, problem: Problem, rule: str, threshold: float | None) -> Verdict:
+    right, (name, advice) = _right(problem, rule, threshold), _RULES[rule]
+    if k in right:
+        return Verdict(State.RIGHT)
     if rule == "kaiser":
         # StandardScaler's convention can lift an eigenvalue just over 1.
-        lifted = fit.eigenvalues * len(analysis.x) / (len(analysis.x) - 1) > 1 + 1e-10
-        return range(kaiser(fit), int(lifted.sum()) + 1)
-    if rule == "variance":
-        low, high = (threshold, threshold) if threshold else (0.8, 0.95)
-        return range(variance_threshold(fit, low), variance_threshold(fit, high) + 1)
-    if rule == "parallel":
-        # Another seed moves the 95 % line a little.
-        strict, lenient = (parallel_analysis(fit, q, simulations=200).k for q in (0.99, 0.88))
-        return range(strict, lenient + 1)
-    # People stop before the elbow or at it, and look past a first component that dwarfs the rest.
-    values = fit.eigenvalues.to_numpy()
-    first = elbow_of(values)
-    second = elbow_of(values[1:]) + 1 if len(values) > 3 and first == 2 else first
-    return range(max(first - 1, 1), max(first, min(second, first + 1)) + 1)
+        scalings = problem.right.conventions(Divisor.IN_SCALING)
+        if any(k in _kept(analysis, rule, None) for _, analysis in scalings):
+            return Verdict(State.RIGHT, mistakes.DIVISOR_N)
+    fitting = []
+    if rule == "variance" and k + 1 in right:
+        fitting.append(mistakes.K_OFF_BY_ONE)
+    elif rule != "elbow" and (k - 1 in right or k + 1 in right):
+        fitting.append(replace(mistakes.K_OFF_BY_ONE, advice=advice))
+    # Small whole numbers coincide too often for a match with a rarer slip to mean anything.
+    if rule == "kaiser" or threshold:
+        mistake, slip = problem.remember("other scaling", problem.other_scaling)
+        fitting += [mistake] * (k in _kept(slip, rule, threshold))
+    return named(fitting) or not_yet(f"That is not the number by {name}.", advice)
+
+
+def _right(problem: Problem, rule: str, threshold: float | None) -> range:
+    if (key := (rule, threshold)) not in problem.counts:
+        problem.counts[key] = _kept(problem.right, rule, threshold)
+    return problem.counts[key]
+
+
+def _kept(analysis: Analysis, rule: str, threshold: float | None) -> range:
+    values = analysis.eigenvalues[: min(analysis.z.shape)]
+    if rule == "kaiser":
+        fewest = most = (values > 1 + _ROUNDING).sum()
+    elif rule == "variance":
+        limits = [proportion(threshold, "threshold")] * 2 if threshold else USUAL_THRESHOLDS
+        fewest, most = 1 + np.searchsorted(values.cumsum() / values.sum() + _ROUNDING, limits)
+    elif rule == "parallel":
+        fit = pca(analysis.x[:, analysis.z.any(axis=0)], analysis.is_scaled)
+        # Another seed moves the 95 % line a little; on a large table, hardly at all.
+        simulations = 200 if analysis.rank <= 50 else 10
+        fewest, most = (parallel_analysis(fit, q, simulations).k for q in (0.99, 0.88))
+    else:
+        # People stop before the elbow or at it, and look past a first component that dwarfs all.
+        first = elbow_of(values)
+        second = elbow_of(values[1:]) + 1 if len(values) > 3 and first == 2 else first
+        fewest, most = max(first - 1, 1), max(first, min(second, first + 1))
+    return range(fewest, most + 1)

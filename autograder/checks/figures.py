@@ -1,53 +1,31 @@
 """A student's figure, judged on the data that it draws and on its words."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
-from autograder.answers.drawing import Drawing, Panel
+from autograder.answers.drawing import Panel
 from autograder.checks import mistakes as known
 from autograder.checks import variances
-from autograder.checks.analysis import Analysis, Data, problem_for
-from autograder.checks.directions import score_kind
-from autograder.checks.kind import Kind, Selection, Ways
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.kind import Kind, Selection
 from autograder.checks.literal import authored
-from autograder.checks.numbers import Question, judge_numbers, normal_name, wrong_type
+from autograder.checks.numbers import Question
+from autograder.checks.panels import Extras, Reading, judge_drawing, numbered, series, tick_labels
+from autograder.checks.problem import Data, problem_for
+from autograder.checks.reading import Numbers
+from autograder.checks.scoring import Rows, score_kind
 from autograder.checks.session import Answer, run_check
-from autograder.checks.targets import Target
-from autograder.checks.verdict import State, Verdict, not_yet
-from pca_helpers.validation import Array
+from autograder.checks.targets import Target, Ways
+from autograder.checks.verdict import Verdict
+from pca_helpers.validation import Array, whole_number
 
 _EITHER = (1, -1)
-
-
-@dataclass(frozen=True)
-class Extras:
-    """What a figure needs besides its data."""
-
-    axis_labels: bool = True
-    level: float | None = None
-    texts: Iterable[Any] = ()
-    legend: Iterable[Any] = ()
-
-    def lacking(self, panel: Panel) -> Verdict | None:
-        if self.axis_labels and not (panel.xlabel.strip() and panel.ylabel.strip()):
-            advice = "Say what each shows, with `ax.set_xlabel` and `ax.set_ylabel`."
-            diagnosis = "The data is right, but an axis has no label."
-            return Verdict(State.WRONG, diagnosis, advice, mistake="axis not labelled")
-        if self.level is not None and not np.isclose(panel.levels, self.level, rtol=0.005).any():
-            return not_yet("The data is right, but the horizontal line is missing or misplaced.")
-        for wanted, shown, what in (
-            (self.texts, panel.texts, "labels beside the points"),
-            (self.legend, panel.legend, "entries in the legend"),
-        ):
-            words = " | ".join(map(normal_name, shown))
-            patterns = (rf"(?<!\w){re.escape(normal_name(word))}(?!\w)" for word in wanted)
-            if not all(re.search(pattern, words) for pattern in patterns):
-                return not_yet(f"The data is right, but some {what} are missing.")
-        return None
+_COMPONENT = re.compile(r"(?:pc|component|dim(?:ension)?)[ _.$({]*(\d+)")
 
 
 def figure(
@@ -64,34 +42,58 @@ def figure(
 ) -> None:
     """Points, a line or bars of `y` against `x`, with labelled axes; or an `image`.
 
-    Without `x`, only the heights count. `level` is a horizontal line's height; `texts` and `legend`
+    Without `x`, only the heights count, and a Series is matched to the tick labels by name.
+    `level` is a horizontal line's height; `texts` and `legend`
     are words that must appear. `mistakes` maps an explanation to the wrong `y` or `image`.
     """
 
+    wanted = y if image is None else image
+    named_x = x is not None and np.asarray(x).dtype.kind in "OUT"
+
+    def points(across: Any, up: Any) -> Target:
+        pairs = Target(np.column_stack([across, up]).astype(float))
+        return pairs.rows_free(_EITHER if signs_free else (1,))
+
     def target(value: Any) -> Target:
-        if image is not None or x is None:
-            plain = Target(np.asarray(value, float).ravel())
-            return plain.signs_free() if signs_free else plain
-        points = Target.of(np.column_stack([x, value]).astype(float))
-        return points.rows_free([_EITHER if signs_free else (1,)] * 2)
+        if image is None and x is not None and not named_x:
+            return points(x, value)
+        values = np.asarray(value, float).ravel()
+        names = pd.Index(x) if named_x else value.index if isinstance(value, pd.Series) else None
+        plain = Target(values, (names,))
+        return plain.signs_free() if signs_free else plain
 
     def wrong() -> Ways:
         for explanation, value in (mistakes or {}).items():
             yield authored(explanation), target(value)
-        if x is not None:
-            swapped = Target.of(np.column_stack([y, x]).astype(float))
-            yield known.SWAPPED_AXES, swapped.rows_free([_EITHER if signs_free else (1,)] * 2)
+        if x is not None and not named_x:
+            yield known.SWAPPED_AXES, points(y, x)
 
-    def judge_panel(panel: Panel) -> Iterable[Verdict]:
-        question = Question([("", target(y if image is None else image))], wrong)
-        if image is not None:
-            alike = (drawn for drawn in panel.images if drawn.shape == np.shape(image))
-            return (judge_numbers(drawn.ravel(), question) for drawn in alike)
-        drawn = (_as_numbered(xy, panel) for xy in panel.series)
-        return (judge_numbers(xy[:, 1] if x is None else xy, question) for xy in drawn)
+    def read(panel: Panel) -> Iterator[Reading]:
+        for drawn in panel.images if image is not None else ():
+            if drawn.shape == np.shape(image):
+                yield Reading(Numbers(_unmasked(drawn, np.asarray(image, float)).ravel()))
+        for xy in series(panel, np.size(y)) if image is None else ():
+            if x is None or named_x:
+                yield Reading(Numbers(xy[:, 1], (tick_labels(xy, panel),)))
+            else:
+                yield Reading(Numbers(numbered(xy, panel)))
+                yield Reading(Numbers(xy))
 
-    extras = Extras(image is None, level, texts, legend)
-    run_check(answer, lambda value: _judge_drawing(value, judge_panel, extras))
+    def judge(value: Any) -> Verdict:
+        extras = Extras(image is None, [] if level is None else [level], list(texts), list(legend))
+        return judge_drawing(value, read, Question([("", target(wanted))], wrong), extras)
+
+    run_check(answer, judge)
+
+
+def _unmasked(drawn: Array, expected: Array) -> Array:
+    """A heat map of a symmetric matrix may leave out one triangle, and the diagonal."""
+    if drawn.ndim == 2 and np.array_equal(expected.round(9), expected.T.round(9)):
+        drawn = np.where(np.isnan(drawn), drawn.T, drawn)
+        np.fill_diagonal(
+            drawn, np.where(np.isnan(np.diag(drawn)), *map(np.diag, (expected, drawn)))
+        )
+    return np.nan_to_num(drawn, nan=1e100).clip(-1e100, 1e100)
 
 
 def scree_plot(
@@ -106,26 +108,24 @@ def scree_plot(
 ) -> None:
     """A line, points or bars against the component's number. Shares may be in per cent."""
     kind: Kind = getattr(variances, shows.upper())
-
-    def judge_panel(panel: Panel) -> Iterable[Verdict]:
-        question = kind.question(problem_for(answer, of, scale, drop), Selection(k))
-        for xy in panel.series:
-            numbers, heights = _as_numbered(xy, panel).T
-            if shows == "cumulative_pve" and len(xy) > 1 and not xy[0].any():
-                numbers, heights = numbers[1:], heights[1:]  # drawn from the origin
-            verdict = judge_numbers(heights, question)
-            if verdict.mistake == known.PER_CENT.name:
-                verdict = Verdict(State.RIGHT)
-            counted = np.allclose(numbers, np.arange(1, len(numbers) + 1), atol=0.45)
-            misnumbered = verdict.state is State.RIGHT and not counted
-            yield known.COUNTED_FROM_ZERO.verdict() if misnumbered else verdict
+    units = [1] if shows == "eigenvalues" else [1, 100]
 
     def judge(value: Any) -> Verdict:
-        verdict = _judge_drawing(value, judge_panel, Extras(level=level))
-        if verdict.state is State.RIGHT or level is None or shows == "eigenvalues":
-            return verdict
-        in_per_cent = _judge_drawing(value, judge_panel, Extras(level=100 * level))
-        return in_per_cent if in_per_cent.state is State.RIGHT else verdict
+        question = kind.question(problem_for(answer, of, scale, drop), Selection(k))
+
+        def read(panel: Panel) -> Iterator[Reading]:
+            for drawn in series(panel, len(question.right[0][1].values)):
+                xy = numbered(drawn, panel)
+                if shows == "cumulative_pve" and len(xy) > 1 and not xy[0].any():
+                    xy = xy[1:]  # drawn from the origin
+                numbers, heights = xy[np.argsort(xy[:, 0], kind="stable")].T
+                counted = (abs(numbers - np.arange(1, len(numbers) + 1)) < 0.45).all()
+                fault = None if counted else known.COUNTED_FROM_ZERO
+                for unit in units[::-1] if heights.max() > 1.5 else [1]:
+                    yield Reading(Numbers(heights / unit), fault)
+
+        levels = [] if level is None else [level * unit for unit in units]
+        return judge_drawing(value, read, question, Extras(levels=levels))
 
     run_check(answer, judge)
 
@@ -142,65 +142,37 @@ def scores_plot(
 ) -> None:
     """Every row's scores on two components, under either sign and in any order."""
 
+    scores = score_kind(Rows()).target
+
     def plane(analysis: Analysis, pair: Sequence[int]) -> Target:
-        every = score_kind().target(analysis, Selection(k=max(pair)))
+        every = scores(analysis, Selection(k=max(pair)))
         if list(pair) != [1, 2]:
-            every = Target(every.values.take([which - 1 for which in pair], axis=1, mode="clip"))
-        return every.rows_free([_EITHER] * 2)
+            columns = every.values.take([which - 1 for which in pair], axis=1, mode="clip")
+            every = replace(every, values=columns, nearest=None).signs_free()
+        return every.rows_free(_EITHER)
 
     def own_mistakes(analysis: Analysis, _: Selection) -> Ways:
+        available = min(analysis.z.shape)
         yield known.SWAPPED_AXES, plane(analysis, components[::-1])
-        yield known.K_OFF_BY_ONE, plane(analysis, [which + 1 for which in components])
+        yield known.VECTORS_UNSORTED, plane(analysis, [available + 1 - at for at in components])
+        if max(components) < available:
+            yield known.K_OFF_BY_ONE, plane(analysis, [at + 1 for at in components])
 
-    def judge_panel(panel: Panel) -> Iterable[Verdict]:
-        kind = Kind(lambda analysis, _: plane(analysis, components), own_mistakes, "")
-        question = kind.question(problem_for(answer, of, scale, drop), Selection())
-        named = [re.findall(r"pc ?(\d+)", text.lower()) for text in (panel.xlabel, panel.ylabel)]
-        pairs = zip(named, components, strict=True)
-        misnamed = any(found and str(which) not in found for found, which in pairs)
-        for xy in panel.series:
-            verdict = judge_numbers(xy, question)
-            if verdict.state is State.RIGHT and misnamed:
-                verdict = Verdict(
-                    State.WRONG,
-                    "An axis label names the wrong component.",
-                    mistake="axis mislabelled",
-                )
-            yield verdict
+    def judge(value: Any) -> Verdict:
+        problem = problem_for(answer, of, scale, drop)
+        for which in components:
+            whole_number(which, "A component", 1, min(problem.right.z.shape))
 
-    extras = Extras(texts=texts, legend=legend)
-    run_check(answer, lambda value: _judge_drawing(value, judge_panel, extras))
+        def read(panel: Panel) -> Iterator[Reading]:
+            named = [_COMPONENT.findall(text.lower()) for text in (panel.xlabel, panel.ylabel)]
+            pairs = zip(named, components, strict=True)
+            misnamed = any(found and str(which) not in found for found, which in pairs)
+            for xy in series(panel, len(problem.right.z)):
+                yield Reading(Numbers(xy), known.WRONG_AXIS_LABEL if misnamed else None)
 
+        key = ("plane", *components)
+        kind = Kind(key, lambda a, _: plane(a, components), own_mistakes, "", Divisor.IN_SCALING)
+        extras = Extras(texts=list(texts), legend=list(legend))
+        return judge_drawing(value, read, kind.question(problem, Selection()), extras)
 
-def _judge_drawing(
-    value: Any, judge_panel: Callable[[Panel], Iterable[Verdict]], extras: Extras
-) -> Verdict:
-    """Accept the figure if anything in it is right; otherwise say the most useful thing."""
-    if not isinstance(value, Drawing):
-        advice = "Start with `fig, ax = plt.subplots()`, draw on `ax`, and store `ax`."
-        return replace(wrong_type(value, "a matplotlib Axes"), advice=advice)
-    if not any(panel.series or panel.images for panel in value.panels):
-        return Verdict(State.UNATTEMPTED, "Nothing is drawn on these axes yet.")
-    nearly, named = None, None
-    for panel in value.panels[:50]:
-        for verdict in judge_panel(panel):
-            if verdict.state is State.RIGHT:
-                if (lacking := extras.lacking(panel)) is None:
-                    return verdict
-                nearly = nearly or lacking
-            elif verdict.mistake:
-                named = named or verdict
-    advice = "Print the values that you pass to the plot, and see that all of them are drawn."
-    return nearly or named or not_yet("The figure does not show the data asked for.", advice)
-
-
-def _as_numbered(xy: Array, panel: Panel) -> Array:
-    """Categories such as "PC1" are drawn at 0, 1, 2...; read them as their labels number them."""
-    if not np.allclose(xy[:, 0], np.arange(len(xy))):
-        return xy
-    shown = {
-        float(found[0]) - at
-        for at, text in panel.x_ticks.items()
-        if at in xy[:, 0] and (found := re.findall(r"\d+\.?\d*", text))
-    }
-    return xy + np.array([shown.pop(), 0]) if len(shown) == 1 else xy
+    run_check(answer, judge)

@@ -1,15 +1,23 @@
 """A kind of answer, written once: what it is for a given analysis, and its own mistakes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data, Problem, problem_for
+from autograder.checks.analysis import Analysis, Divisor
 from autograder.checks.numbers import Question, judge_numbers
+from autograder.checks.problem import Data, Problem, problem_for
+from autograder.checks.randomised import Blur, blur_of
 from autograder.checks.session import Answer, run_check
-from autograder.checks.targets import Target
+from autograder.checks.targets import Target, Ways
 from autograder.checks.verdict import Mistake, Verdict
+from pca_helpers.result import component_names
 from pca_helpers.validation import InputError
 
 
@@ -19,13 +27,18 @@ class Selection:
 
     k: int | None = None
     component: int | None = None
+    skipped: int = 0  # by someone who counts from 1
 
     @property
     def last(self) -> int | None:
-        return self.component or self.k
+        return self.component or (self.k and self.k + self.skipped)
 
-    def of(self, count: int) -> slice:
-        return slice((self.component or 1) - 1, self.last or count)
+    @property
+    def positions(self) -> slice:
+        return slice(self.component - 1 if self.component else self.skipped, self.last)
+
+    def names(self, count: int) -> pd.Index:
+        return _names(*self.positions.indices(count))
 
     def slips(self, available: int) -> Iterator[tuple[Mistake, "Selection"]]:
         for step in (-1, 1):
@@ -33,18 +46,33 @@ class Selection:
                 yield mistakes.K_OFF_BY_ONE, Selection(component=self.component + step)
             if self.k and 1 <= self.k + step < available:
                 yield mistakes.K_OFF_BY_ONE, Selection(k=self.k + step)
+        if self.k and self.k < available:
+            yield mistakes.K_OFF_BY_ONE, Selection(k=self.k, skipped=1)
         if self.k:
             yield mistakes.ALL_COMPONENTS, Selection()
 
 
-Ways = Iterable[tuple[Mistake, Target]]
+@lru_cache(maxsize=256)
+def _names(start: int, stop: int, step: int) -> pd.Index:
+    return component_names(stop)[start::step]
 
 
 @dataclass(frozen=True)
 class Kind:
+    """`key` tells this kind, with its options, from every other.
+
+    `loosen` widens a right target to what a randomised solver gives. `unscaled` words the commonest
+    mistake for this kind. `by_rows` is whether taking rows as variables can give such an answer.
+    """
+
+    key: Hashable
     target: Callable[[Analysis, Selection], Target]
     own_mistakes: Callable[[Analysis, Selection], Ways]
     layout: str
+    divisor: Divisor
+    loosen: Callable[[Analysis, Selection, Blur], Target] | None = None
+    unscaled: Mistake = mistakes.NOT_SCALED
+    by_rows: bool = False
 
     def check(
         self,
@@ -62,20 +90,49 @@ class Kind:
         run_check(answer, judge)
 
     def question(self, problem: Problem, selection: Selection) -> Question:
+        return problem.remember((self.key, selection), lambda: self._question(problem, selection))
+
+    def _question(self, problem: Problem, selection: Selection) -> Question:
         available = min(problem.right.z.shape)
-        if selection.last is not None and not 1 <= selection.last <= available:
-            raise InputError(f"The check asks for component {selection.last} of {available}.")
-        conventions = list(problem.right.conventions())
+        for asked in (selection.k, selection.component):
+            if asked is not None and not 1 <= asked <= available:
+                raise InputError(f"The check asks for component {asked} of {available}.")
 
         def wrong() -> Ways:
-            for _, analysis in conventions:
-                yield from self.own_mistakes(analysis, selection)
-                for mistake, other in selection.slips(available):
-                    yield mistake, self.target(analysis, other)
-            for mistake, slip in problem.slips():
+            yield from self._later_mistakes(problem.right, selection)
+            turned = problem.turned_slips() if self.by_rows else ()
+            for mistake, slip in chain(problem.slips(), turned):
                 if (selection.last or 0) <= min(slip.z.shape):
-                    for _, analysis in slip.conventions():
-                        yield mistake, self.target(analysis, selection)
+                    for _, analysis in slip.conventions(self.divisor):
+                        yield self._worded(mistake), self.target(analysis, selection)
 
+        def pairs() -> Ways:
+            if problem.is_small:
+                first, slip = problem.other_scaling()
+                for second, target in self._later_mistakes(slip, selection):
+                    yield mistakes.both(first, second), target
+
+        conventions = list(problem.right.conventions(self.divisor))
         right = [(remark, self.target(analysis, selection)) for remark, analysis in conventions]
-        return Question(right, wrong, self.layout)
+        if np.isnan(right[0][1].values).any():
+            raise InputError("The check asks about a row or column that is missing, or has gaps.")
+        blur = blur_of(problem.right, selection.last)
+        return Question(
+            right,
+            lambda: problem.remember_each((self.key, selection, "wrong"), wrong),
+            self.layout,
+            lambda: problem.remember_each((self.key, selection, "pairs"), pairs),
+            [self.loosen(each, selection, blur) for _, each in conventions if self.loosen and blur],
+        )
+
+    def _later_mistakes(self, start: Analysis, selection: Selection) -> Ways:
+        """What goes wrong after the data has been prepared as in `start`."""
+        for _, analysis in start.conventions(max(self.divisor, Divisor.IN_SCALING)):
+            yield from self.own_mistakes(analysis, selection)
+        for _, analysis in start.conventions(self.divisor):
+            for mistake, other in selection.slips(min(start.z.shape)):
+                yield mistake, self.target(analysis, other)
+
+    def _worded(self, mistake: Mistake) -> Mistake:
+        is_unscaled = mistake.name == self.unscaled.name
+        return replace(self.unscaled, detail=mistake.detail) if is_unscaled else mistake

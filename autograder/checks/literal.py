@@ -5,17 +5,23 @@ Their text would show the answer, so `release` seals any visible cell that uses 
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, KeysView, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.checks.analysis import Data, problem_for
-from autograder.checks.numbers import Question, judge_numbers, normal_name, wrong_type
+from autograder.checks import mistakes as known
+from autograder.checks.analysis import Analysis
+from autograder.checks.numbers import Question, judge_numbers, named
+from autograder.checks.problem import Data, problem_for
+from autograder.checks.reading import normal_name, wrong_type
 from autograder.checks.session import Answer, run_check
-from autograder.checks.targets import Target
+from autograder.checks.targets import Target, Ways
 from autograder.checks.verdict import Mistake, State, Verdict, not_yet
+from pca_helpers.validation import InputError, whole_number
+
+_MOST_NAMES = 100_000
 
 
 def array(
@@ -35,7 +41,7 @@ def array(
     def target(value: Any) -> Target:
         return Target.of(value).signs_free() if signs_free else Target.of(value)
 
-    def wrong() -> Iterable[tuple[Mistake, Target]]:
+    def wrong() -> Ways:
         for explanation, value in (mistakes or {}).items():
             yield authored(explanation), target(value)
 
@@ -59,32 +65,48 @@ def names(
 ) -> None:
     """One name or several, of rows, variables or classes, in any letter case."""
 
+    def wrong() -> Iterable[tuple[Mistake, Any]]:
+        return ((authored(explanation), value) for explanation, value in (mistakes or {}).items())
+
+    run_check(answer, lambda value: _judge_names(value, [expected, *also], wrong, ordered))
+
+
+def _judge_names(
+    value: Any,
+    options: Sequence[Any],
+    wrong: Callable[[], Iterable[tuple[Mistake, Any]]],
+    ordered: bool,
+) -> Verdict:
     def key(value: Any) -> list[str] | None:
         given = _names(value)
         return given if ordered or given is None else sorted(given)
 
-    def judge(value: Any) -> Verdict:
-        given, right = key(value), key(expected) or []
-        if given is None:
-            return wrong_type(value, "a name or a list of names")
-        if any(given == key(option) for option in (expected, *also)):
-            return Verdict(State.RIGHT)
-        for explanation, wrong in (mistakes or {}).items():
-            if given == key(wrong):
-                return authored(explanation).verdict()
-        if len(given) != len(right):
-            sizes = f"It has {len(given)}, and should have {len(right)}."
-            return not_yet("This has the wrong number of names.", detail=sizes)
-        if sorted(given) == sorted(right):
-            return not_yet("These are the right names, in the wrong order.")
-        advice = "Give names as the table spells them, not positions or values."
-        if len(right) == 1:
-            return not_yet("That is not the one.", advice)
-        pairs = zip(given, right, strict=True)
-        good = sum(a == b for a, b in pairs) if ordered else len(set(given) & set(right))
-        return not_yet("These are not all right.", advice, f"{good} of the {len(right)} are.")
-
-    run_check(answer, judge)
+    given, right = key(value), key(options[0])
+    if right is None:
+        raise InputError("The check needs a name, or a list of names, as the right answer.")
+    if given is None or (ordered and isinstance(value, set) and len(value) > 1):
+        return wrong_type(value, "a name or a list of names")
+    readings = [given]
+    if isinstance(value, pd.Series):
+        readings.append(key(value.index) or given)
+    elif isinstance(value, str) and "," in value:
+        readings.append(key(value.split(",", 1000)) or given)
+    if any(key(option) in readings for option in options):
+        return Verdict(State.RIGHT)
+    if verdict := named(mistake for mistake, outcome in wrong() if key(outcome) in readings):
+        return verdict
+    given = next((reading for reading in readings if len(reading) == len(right)), given)
+    if len(given) != len(right):
+        sizes = f"It has {len(given)}, and should have {len(right)}."
+        return not_yet("This has the wrong number of names.", detail=sizes)
+    if sorted(given) == sorted(right):
+        return not_yet("These are the right names, in the wrong order.")
+    advice = "Give names as the table spells them, not positions or values."
+    if len(right) == 1:
+        return not_yet("That is not the one.", advice)
+    pairs = zip(given, right, strict=True)
+    good = sum(a == b for a, b in pairs) if ordered else len(set(given) & set(right))
+    return not_yet("These are not all right.", advice, f"Right so far: {good} of {len(right)}.")
 
 
 def extremes(
@@ -97,15 +119,33 @@ def extremes(
     drop: Sequence[str] = (),
 ) -> None:
     """The rows at both ends of a component, in any order, which is fair under either sign."""
-    problem = problem_for(answer, of, scale, drop)
 
-    def ends(analysis: Any, which: int) -> list[Any]:
-        order = np.argsort(analysis.z @ analysis.vectors[:, which - 1], kind="stable")
-        return list(analysis.rows[[*order[:each_end], *order[-each_end:]]])
+    def ranked(analysis: Analysis, which: int) -> pd.Index:
+        return analysis.rows[np.argsort(analysis.z @ analysis.vectors[:, which - 1], kind="stable")]
 
-    mistake, slip = next(problem.slips())
-    wrong = {f"{mistake.diagnosis} {mistake.advice}": ends(slip, component)}
-    names(answer, ends(problem.right, component), mistakes=wrong)
+    def ends(analysis: Analysis, which: int) -> list[Any]:
+        rows = ranked(analysis, which)
+        return [*rows[:each_end], *rows[-each_end:]]
+
+    def judge(value: Any) -> Verdict:
+        problem = problem_for(answer, of, scale, drop)
+        right, available = problem.right, min(problem.right.z.shape)
+        whole_number(component, "component", 1, available)
+        whole_number(each_end, "each_end", 1, len(right.rows) // 2)
+
+        def wrong() -> Iterable[tuple[Mistake, Any]]:
+            mistake, slip = problem.remember("other scaling", problem.other_scaling)
+            yield mistake, ends(slip, component)
+            if component < available:
+                yield known.K_OFF_BY_ONE, ends(right, component + 1)
+            rows = ranked(right, component)
+            for count in (each_end, 2 * each_end):
+                yield known.ONE_END, rows[:count]
+                yield known.ONE_END, rows[-count:]
+
+        return _judge_names(value, [ends(right, component)], wrong, ordered=False)
+
+    run_check(answer, judge)
 
 
 def choice(answer: Answer, right: str | Sequence[str], reasons: Mapping[str, str]) -> None:
@@ -122,7 +162,7 @@ def _choose(answer: Answer, right: Any, reasons: Mapping[str, str], several: boo
     why = {normal_name(option): reason for option, reason in reasons.items()}
     true = set(_options(right, why) or ())
     if not true or not true <= why.keys():
-        raise ValueError("Give a reason for every option, the right ones included.")
+        raise InputError("Give a reason for every option, the right ones included.")
 
     def judge(value: Any) -> Verdict:
         given = _options(value, why)
@@ -141,7 +181,7 @@ def _choose(answer: Answer, right: Any, reasons: Mapping[str, str], several: boo
 def _options(value: Any, known: Mapping[str, str]) -> list[str] | None:
     """Read "b", "(B)", "a, c", "ac" and ["a", "c"]."""
     given = _names(value)
-    if given is None:
+    if given is None or len(given) > 100:
         return None
     options: list[str] = []
     for text in given:
@@ -152,17 +192,26 @@ def _options(value: Any, known: Mapping[str, str]) -> list[str] | None:
 
 
 def _names(value: Any) -> list[str] | None:
-    if isinstance(value, pd.Series) and value.dtype.kind == "f":
-        value = value.index  # as `nlargest` leaves them
-    if isinstance(value, pd.Series | pd.Index | np.ndarray):
-        value = np.ravel(value).tolist()
-    items = list(value) if isinstance(value, list | tuple | set) else [value]
-    if any(isinstance(item, list | tuple | np.ndarray) for item in items):
-        parts = [_names(item) for item in items]
-        return None if None in parts else [name for part in parts for name in part or ()]
-    if not all(isinstance(item, str | int | float | np.number) for item in items):
-        return None
-    return [normal_name(item) for item in items]
+    """Flatten any container. Rows picked from a table of numbers stand for their own names."""
+    found: list[str] = []
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, pd.DataFrame | pd.Series):
+            cells = item.to_numpy()
+            is_picked = cells.dtype.kind == "f" or (cells.ndim == 2 and cells.shape[1] > 1)
+            item = item.index if is_picked else cells
+        if isinstance(item, str | int | float | np.number):
+            found.append(normal_name(item))
+            continue
+        if isinstance(item, pd.Index | np.ndarray) and item.size <= _MOST_NAMES:
+            item = np.ravel(item).tolist()
+        if not isinstance(item, list | tuple | set | range | KeysView):
+            return None
+        waiting += reversed(list(item))
+        if len(found) + len(waiting) > _MOST_NAMES:
+            return None
+    return found
 
 
 def authored(explanation: str) -> Mistake:

@@ -1,14 +1,17 @@
 """The steps before the decomposition: standardised data, covariances and correlations."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data
-from autograder.checks.kind import Kind, Selection, Ways
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.kind import Kind, Selection
+from autograder.checks.problem import Data
 from autograder.checks.session import Answer
-from autograder.checks.targets import Target
+from autograder.checks.targets import Target, Ways, on_scale
+from pca_helpers.validation import Array
 
 
 def standardised(
@@ -29,22 +32,48 @@ def correlation_matrix(answer: Answer, of: Data = None, *, drop: Sequence[str] =
 
 
 def _prepared(analysis: Analysis, _: Selection) -> Target:
-    spread = abs(analysis.z).max(axis=0)
-    return Target(analysis.z, (analysis.rows, analysis.columns), spread=spread)
+    tolerance = on_scale(abs(analysis.z).max(axis=0))
+    return Target(analysis.z, (analysis.rows, analysis.columns), tolerance=tolerance)
 
 
-def _matrix(analysis: Analysis, _: Selection) -> Target:
-    vectors = analysis.vectors
-    matrix = vectors * analysis.eigenvalues[: vectors.shape[1]] @ vectors.T
-    sd = np.sqrt(np.diag(matrix))
-    return Target(matrix, (analysis.columns, analysis.columns), spread=np.outer(sd, sd))
+def _matrix(analysis: Analysis, _: Selection, factor: int = 1) -> Target:
+    """Worked out only for an answer of its shape, since rows taken as variables make it huge."""
+    z, shape = analysis.z, (len(analysis.columns),) * 2
+
+    @cache
+    def matrix() -> Array:
+        return z.T @ z * (factor / analysis.divisor) if analysis.matrix is None else analysis.matrix
+
+    def tolerance(expected: Array) -> Array:
+        sd = np.sqrt(np.diag(expected))
+        return on_scale(np.outer(sd, sd))(expected)
+
+    return Target(
+        np.broadcast_to(0.0, shape),
+        (analysis.columns, analysis.columns),
+        lambda answer: matrix() if answer.shape == shape else None,
+        tolerance,
+    )
 
 
 def _matrix_mistakes(analysis: Analysis, selection: Selection) -> Ways:
-    yield mistakes.CROSS_PRODUCTS, _matrix(analysis, selection).times(analysis.divisor)
+    yield mistakes.CROSS_PRODUCTS, _matrix(analysis, selection, analysis.divisor)
 
 
 _STANDARDISED = Kind(
-    _prepared, lambda *_: (), "Keep a row for each observation and a column for each variable."
+    "standardised",
+    _prepared,
+    lambda *_: (),
+    "Keep a row for each observation and a column for each variable.",
+    Divisor.IN_SCALING,
+    unscaled=mistakes.ONLY_CENTRED,
 )
-_MATRIX = Kind(_matrix, _matrix_mistakes, "It needs a row and a column for each variable.")
+_MATRIX = Kind(
+    "matrix",
+    _matrix,
+    _matrix_mistakes,
+    "It needs a row and a column for each variable.",
+    Divisor.EVERYWHERE,
+    unscaled=mistakes.COVARIANCES,
+    by_rows=True,
+)

@@ -1,4 +1,4 @@
-"""What we tell a student about each mistake. `docs/mistakes.md` is generated from this list."""
+"""What we tell a student about each mistake. A test holds `docs/mistakes.md` to this list."""
 
 from autograder.checks.verdict import Mistake
 
@@ -6,12 +6,36 @@ DIVISOR_N = (
     "Your working divides by n, as `StandardScaler` and `np.std` do. R and pandas divide by n − 1, "
     "so their numbers differ slightly. Both are in common use."
 )
+RANDOMISED = (
+    "On a table this large, scikit-learn's `PCA` uses a quick, approximate method, so your last "
+    'digits may change from run to run. `svd_solver="full"` gives the exact result.'
+)
+
+
+def both(first: Mistake, second: Mistake) -> Mistake:
+    """Two mistakes in one answer, counted under the first."""
+    diagnosis = f"{first.diagnosis} It also shows a second mistake: {second.name}."
+    advice = f"{first.advice} {second.advice}"
+    return Mistake(first.name, diagnosis, advice)
+
 
 NOT_SCALED = Mistake(
     "not scaled",
-    "This comes from columns that were not standardised, as when the covariance matrix stands in "
-    "for the correlation matrix.",
-    "Divide each centred column by its standard deviation, then try again.",
+    "This comes from columns that were not standardised.",
+    "Standardise the columns, then try again.",
+)
+ONLY_CENTRED = Mistake(
+    NOT_SCALED.name,
+    "These columns are centred, but not scaled.",
+    "Divide each by its standard deviation.",
+)
+COVARIANCES = Mistake(
+    NOT_SCALED.name,
+    "These are covariances, which depend on each column's unit.",
+    "Correlations are the covariances of the standardised columns.",
+)
+COVARIANCE_EIGENVALUES = Mistake(
+    NOT_SCALED.name, "These are the eigenvalues of the covariance matrix.", NOT_SCALED.advice
 )
 SCALED = Mistake(
     "scaled when it should not be",
@@ -33,6 +57,12 @@ WRONG_AXIS = Mistake(
     "scaled along the wrong axis",
     "Each row was centred or scaled, not each column.",
     "Take the means and standard deviations down the columns, with `axis=0`.",
+)
+NO_AXIS = Mistake(
+    "one mean for the whole table",
+    "Every column was centred or scaled by the same number, taken over the whole table.",
+    "On an array, `mean` and `std` need `axis=0` to give one number for each column.",
+    case_of=NOT_SCALED.name,
 )
 ROWS_AS_VARIABLES = Mistake(
     "rows taken as variables",
@@ -184,6 +214,12 @@ TIMES_EIGENVALUE = Mistake(
     "The loadings were multiplied by the components' variances.",
     "Use their standard deviations.",
 )
+COVARIANCES_WITH_PCS = Mistake(
+    "not divided by the variable's SD",
+    "A loading times its component's standard deviation is a correlation only for standardised "
+    "variables.",
+    "These are unscaled, so also divide by each variable's standard deviation.",
+)
 COS2_FOR_CONTRIBUTIONS = Mistake(
     "cos2 for contributions",
     "These are squared correlations: how much of each variable the component holds.",
@@ -216,6 +252,11 @@ FITTED_ON_ALL = Mistake(
     "Fit every step on the training rows alone. A `Pipeline` does that for you.",
 )
 
+SMALLEST_KEPT = Mistake(
+    ASCENDING.name,
+    "This keeps the smallest components, which `eigh` puts first.",
+    "Reorder the columns of eigenvectors, largest eigenvalue first, before you keep any.",
+)
 K_OFF_BY_ONE = Mistake(
     "k off by one",
     "This is out by one component.",
@@ -241,6 +282,17 @@ SCALE_NOT_RESTORED = Mistake(
     "scale not restored",
     "The means were added back, but the standard deviations were not undone first.",
     "Multiply by the standard deviations, and then add the means.",
+)
+MEAN_ADDED_FIRST = Mistake(
+    "steps undone in the wrong order",
+    "The means were added back before the scaling was undone, so they were multiplied too.",
+    SCALE_NOT_RESTORED.advice,
+)
+MIXED_DIVISORS = Mistake(
+    "scaling undone with other standard deviations",
+    "The data was scaled with one kind of standard deviation and scaled back with the other: "
+    "`StandardScaler` and `np.std` divide by n, and pandas by n − 1.",
+    "Multiply by the very numbers that you divided by.",
 )
 OTHER_MEASURE = Mistake(
     "another measure of error",
@@ -275,6 +327,11 @@ NEGATED = Mistake(
     "A squared error cannot be negative. scikit-learn negates it so that higher is better.",
     "Change the sign.",
 )
+R_SQUARED = Mistake(
+    "R² for MSE",
+    "This is R², which `cross_val_score` gives unless told otherwise.",
+    'Pass `scoring="neg_mean_squared_error"`, and change the sign of the result.',
+)
 SWAPPED_AXES = Mistake(
     "axes swapped", "The right data is drawn, but with x and y exchanged.", "Swap them."
 )
@@ -282,6 +339,31 @@ COUNTED_FROM_ZERO = Mistake(
     "components counted from 0",
     "The heights are right, but the horizontal axis does not number the components 1, 2, 3...",
     "Give the plot its x values too.",
+)
+NO_AXIS_LABEL = Mistake(
+    "axis not labelled",
+    "The data is right, but an axis has no label.",
+    "Say what each shows, with `ax.set_xlabel` and `ax.set_ylabel`.",
+)
+WRONG_AXIS_LABEL = Mistake(
+    "axis mislabelled",
+    "The data is right, but an axis label names another component.",
+    "Compare each label with the column that you drew.",
+)
+ONE_END = Mistake(
+    "one end only",
+    "These all lie at the same end of the component.",
+    "Take the highest and the lowest, since a component's sign is arbitrary.",
+)
+NOT_FINITE = Mistake(
+    "missing or infinite values",
+    "This holds missing (NaN) or infinite values.",
+    "Look for gaps in the data, a division by zero, or pandas lining up labels that differ.",
+)
+NOT_BY_HAND = Mistake(
+    "not by hand",
+    "This exercise is by hand, but the function hands its work to a library.",
+    "Write the steps out.",
 )
 KEPT_FOR_LOST = Mistake(
     "share kept for share lost",

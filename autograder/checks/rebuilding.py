@@ -1,26 +1,33 @@
 """Data rebuilt from the first `k` components, and how far that is from the original."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data
-from autograder.checks.directions import turned_towards
-from autograder.checks.kind import Kind, Selection, Ways
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.columns import turned_towards
+from autograder.checks.kind import Kind, Selection
+from autograder.checks.problem import Data
+from autograder.checks.randomised import Blur
 from autograder.checks.session import Answer
-from autograder.checks.targets import Target
-from pca_helpers.validation import Array
+from autograder.checks.targets import Target, Ways, on_scale
+from pca_helpers.validation import Array, InputError
 
 Units = Literal["original", "standard"]
 Measure = Literal["mse", "rmse", "sse", "share"]
 
-_MEASURES: dict[str, Callable[[Array, Array], float]] = {
-    "mse": lambda errors, _: (errors**2).mean(),
-    "rmse": lambda errors, _: np.sqrt((errors**2).mean()),
-    "sse": lambda errors, _: (errors**2).sum(),
-    "share": lambda errors, centred: (errors**2).sum() / (centred**2).sum(),
+# Each takes the sum of squared errors, the total sum of squares, and the table's shape.
+_MEASURES: dict[str, Callable[[float, float, int, int], float]] = {
+    "mse": lambda errors, total, n, p: errors / (n * p),
+    "rmse": lambda errors, total, n, p: np.sqrt(errors / (n * p)),
+    "sse": lambda errors, total, n, p: errors,
+    "share": lambda errors, total, n, p: errors / total,
+    "norm": lambda errors, total, n, p: np.sqrt(errors),
+    "for each row": lambda errors, total, n, p: errors / n,
+    "variance": lambda errors, total, n, p: errors / (n - 1),
 }
 
 
@@ -32,32 +39,52 @@ def reconstruction(
     scale: bool = True,
     drop: Sequence[str] = (),
     units: Units = "original",
-    row: object = None,
+    row: Hashable = None,
 ) -> None:
     """The table, or the one `row` with that name, rebuilt from `k` components."""
 
+    def in_units(analysis: Analysis) -> tuple[Any, Any]:
+        return (1, 0) if units == "standard" else (analysis.scale, analysis.center)
+
     def target(analysis: Analysis, selection: Selection) -> Target:
-        if units == "standard":
-            return _rebuilt(analysis, selection, 1, 0, row)
-        return _rebuilt(analysis, selection, analysis.scale, analysis.center, row)
+        return _rebuilt(analysis, selection, *in_units(analysis), row)
 
     def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
         scale, center = analysis.scale, analysis.center
-        if units == "standard":
-            yield mistakes.ORIGINAL_UNITS, _rebuilt(analysis, selection, scale, center, row)
-            return
-        yield mistakes.MEAN_NOT_RESTORED, _rebuilt(analysis, selection, scale, 0, row)
-        if analysis.is_scaled:
-            yield mistakes.STANDARD_UNITS, _rebuilt(analysis, selection, 1, 0, row)
-            for wrong in (center, center * scale):
-                stretch = 1 if wrong is center else scale
-                yield (
-                    mistakes.SCALE_NOT_RESTORED,
-                    _rebuilt(analysis, selection, stretch, wrong, row),
-                )
+        yield mistakes.SMALLEST_KEPT, target(analysis.smallest_first(), selection)
+        wrong: list[tuple[Any, Any, Any]] = [(mistakes.ORIGINAL_UNITS, scale, center)]
+        if units == "original":
+            wrong = [(mistakes.MEAN_NOT_RESTORED, scale, 0)]
+        if units == "original" and analysis.is_scaled:
+            other = scale / analysis.by_n if analysis.stretch == 1 else scale * analysis.by_n
+            wrong += [
+                (mistakes.STANDARD_UNITS, 1, 0),
+                (mistakes.SCALE_NOT_RESTORED, 1, center),
+                (mistakes.MEAN_ADDED_FIRST, scale, center * scale),
+                (mistakes.MIXED_DIVISORS, other, center),
+            ]
+        for mistake, times, plus in wrong:
+            yield mistake, _rebuilt(analysis, selection, times, plus, row)
 
+    def loosen(analysis: Analysis, selection: Selection, blur: Blur) -> Target:
+        exact, (times, plus) = target(analysis, selection), in_units(analysis)
+
+        def nearest(answer: Array) -> Array | None:
+            if answer.shape != exact.values.shape:
+                return None
+            given, best = (answer - plus) / times, (exact.values - plus) / times
+            if row is None:
+                return answer if _fits_nearly_as_well(given, best, analysis, blur) else None
+            bound = np.linalg.norm((blur.direction / 4).clip(0, 1) * analysis.sdev[:k])
+            return answer if np.linalg.norm(given - best) <= bound else None
+
+        return replace(exact, nearest=nearest)
+
+    _require(units, ("original", "standard"))
     layout = "Rebuilt data has the shape of the original, however few components it uses."
-    Kind(target, own_mistakes, layout).check(answer, of, scale, drop, k)
+    divisor = Divisor.IN_SCALING if units == "standard" else Divisor.NOWHERE
+    kind = Kind(("rebuilt", units, row), target, own_mistakes, layout, divisor, loosen)
+    kind.check(answer, of, scale, drop, k)
 
 
 def reconstruction_error(
@@ -72,48 +99,95 @@ def reconstruction_error(
 ) -> None:
     """The error over all cells. "share" is the squared error over the total sum of squares."""
 
-    def error(analysis: Analysis, selection: Selection, units: Units, measure: str) -> Target:
-        kept = analysis.vectors[:, : selection.k]
+    def squares(analysis: Analysis, selection: Selection, units: str) -> tuple[float, float]:
         unit = analysis.scale if units == "original" else 1
-        errors = (analysis.z - analysis.z @ kept @ kept.T) * unit
-        value = np.array(_MEASURES[measure](errors, analysis.z * unit))
-        whole = _MEASURES[measure](analysis.z * unit, analysis.z * unit)
-        return Target(value, spread=np.array(value + 1e-3 * whole))
+        errors = (analysis.z - _projection(analysis.z, analysis, selection)) * unit
+        return (errors**2).sum(), ((analysis.z * unit) ** 2).sum()
+
+    def error(analysis: Analysis, errors: float, total: float, measure: str = measure) -> Target:
+        value, whole = (_MEASURES[measure](s, total, *analysis.z.shape) for s in (errors, total))
+        return Target(np.array(value), tolerance=on_scale(value + 1e-6 * whole))
+
+    def target(analysis: Analysis, selection: Selection) -> Target:
+        return error(analysis, *squares(analysis, selection, units))
 
     def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
-        if units == "original":
-            yield mistakes.STANDARD_UNITS, error(analysis, selection, "standard", measure)
+        errors, total = squares(analysis, selection, units)
+        right, rebuilt = (
+            error(analysis, errors, total),
+            _projection(analysis.z, analysis, selection),
+        )
+        yield mistakes.SMALLEST_KEPT, target(analysis.smallest_first(), selection)
+        if units == "standard":
+            in_original = squares(analysis, selection, "original")
+            yield mistakes.ORIGINAL_UNITS, error(analysis, *in_original)
         else:
-            yield mistakes.ORIGINAL_UNITS, error(analysis, selection, "original", measure)
-        for other in _MEASURES.keys() - {measure}:
-            yield mistakes.OTHER_MEASURE, error(analysis, selection, units, other)
-        right = error(analysis, selection, units, measure)
+            in_standard = squares(analysis, selection, "standard")
+            yield mistakes.STANDARD_UNITS, error(analysis, *in_standard)
+            unfinished = [(mistakes.MEAN_NOT_RESTORED, rebuilt * analysis.scale)]
+            unfinished += [(mistakes.STANDARD_UNITS, rebuilt)] * analysis.is_scaled
+            for mistake, table in unfinished:
+                yield mistake, error(analysis, ((analysis.x - table) ** 2).sum(), total)
+        for other in _MEASURES:
+            yield mistakes.OTHER_MEASURE, error(analysis, errors, total, other)
         if measure == "share":
             yield mistakes.PER_CENT, right.times(100)
             yield mistakes.KEPT_FOR_LOST, Target(1 - right.values)
 
-    kind = Kind(lambda a, s: error(a, s, units, measure), own_mistakes, "Give a single number.")
-    kind.check(answer, of, scale, drop, k)
+    def loosen(analysis: Analysis, selection: Selection, blur: Blur) -> Target:
+        errors, total = squares(analysis, selection, units)
+        most = errors + blur.running_total[-1] * (total - errors)
+        low, high = (error(analysis, each, total) for each in (errors, most))
+        return replace(low, nearest=lambda a: None if a.ndim else a.clip(low.values, high.values))
+
+    _require(units, ("original", "standard"))
+    _require(measure, ("mse", "rmse", "sse", "share"))
+    divisor = Divisor.IN_SCALING if units == "standard" else Divisor.NOWHERE
+    key, layout = ("error", units, measure), "Give a single number."
+    Kind(key, target, own_mistakes, layout, divisor, loosen).check(answer, of, scale, drop, k)
+
+
+def _require(option: str, allowed: Sequence[str]) -> None:
+    if option not in allowed:
+        raise InputError(f"The check takes one of {', '.join(allowed)}, not {option!r}.")
+
+
+def _projection(z: Array, analysis: Analysis, selection: Selection) -> Array:
+    kept = analysis.vectors[:, selection.positions]
+    return z if kept.shape[1] == z.shape[-1] else z @ kept @ kept.T
+
+
+def _fits_nearly_as_well(given: Array, best: Array, analysis: Analysis, blur: Blur) -> bool:
+    """Whether `given` is a projection of the data that loses little more than the `best` one."""
+    kept, most = (given**2).sum(), (best**2).sum()
+    slack = blur.running_total[-1] * most
+    is_projection = abs(((analysis.z - given) * given).sum()) <= 0.01 * slack + 1e-6 * most
+    return bool(is_projection and most - slack <= kept <= most * (1 + 1e-6))
 
 
 def _rebuilt(
-    analysis: Analysis, selection: Selection, scale: Array | int, center: Array | int, row: object
+    analysis: Analysis, selection: Selection, times: Any, plus: Any, row: Hashable
 ) -> Target:
-    z, vectors, k = analysis.z, analysis.vectors, selection.k
-    values = z @ vectors[:, :k] @ vectors[:, :k].T * scale + center
-    spread = z.std(axis=0) * scale
+    z, k = analysis.z, selection.k
+    sd = np.sqrt(np.einsum("ij,ij->j", z, z) / len(z))
+    # A column that hardly varies still takes on the others' rounding error.
+    tolerance = on_scale(np.maximum(sd, 0.1 * np.median(sd)) * times)
     if row is not None:
-        at = analysis.rows.get_indexer([row])[0]
-        return Target(values[at], (analysis.columns,), spread=spread)
+        at = np.flatnonzero(analysis.rows == row)
+        given = z[at[0]] if at.size else np.full(z.shape[1], np.nan)  # a slip may have lost it
+        values = _projection(given, analysis, selection) * times + plus
+        return Target(values, (analysis.columns,), tolerance=tolerance)
+    values = _projection(z, analysis, selection) * times + plus
+    labels = (analysis.rows, analysis.columns)
+    if not k or selection.skipped or k >= analysis.rank or analysis.ties[k - 1] < analysis.ties[k]:
+        return Target(values, labels, tolerance=tolerance)
 
     def nearest(answer: Array) -> Array | None:
         if answer.shape != values.shape:
             return None
-        if k is None or k >= analysis.rank or analysis.ties[k - 1] != analysis.ties[k]:
-            return values
         # k cuts through tied components, so use those of them that the answer used.
-        used = np.linalg.svd((answer - center) / scale, full_matrices=False)[2][:k].T
-        kept = turned_towards(used, vectors, analysis.ties)
-        return z @ kept @ kept.T * scale + center
+        used = np.linalg.svd((answer - plus) / times, full_matrices=False)[2][:k].T
+        kept = turned_towards(used, analysis.vectors, analysis)
+        return z @ kept @ kept.T * times + plus
 
-    return Target(values, (analysis.rows, analysis.columns), nearest, spread)
+    return Target(values, labels, nearest, tolerance, rounding=2)

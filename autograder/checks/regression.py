@@ -1,27 +1,26 @@
-"""Regression on the first `m` components: its coefficients, predictions and CV error.
+"""Regression on the first `m` components: its coefficients and predictions.
 
 The predictors are the numeric columns other than `response` and `drop`. `m=None` is least squares
 on all of them.
 """
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data, analyse, problem_for, table_for
-from autograder.checks.directions import new_rows
-from autograder.checks.kind import Kind, Selection, Ways
-from autograder.checks.numbers import Question, judge_numbers
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.kind import Kind, Selection
+from autograder.checks.numbers import judge_numbers
+from autograder.checks.problem import Data, Response, problem_for
+from autograder.checks.scoring import Rows
 from autograder.checks.session import Answer, run_check
-from autograder.checks.targets import Target
+from autograder.checks.targets import Target, Ways, on_scale
 from autograder.checks.verdict import Verdict
-from pca_helpers.regression import predict_for_every_m, score_slopes, split_rows
+from pca_helpers.regression import score_slopes
 from pca_helpers.validation import Array
-
-Response: TypeAlias = str | pd.Series
 
 
 def coefficients(
@@ -34,28 +33,7 @@ def coefficients(
     drop: Sequence[str] = (),
 ) -> None:
     """Each predictor's slope in its own unit, without the intercept."""
-    table, name = _with_response(answer, of, response)
-
-    def per_sd(analysis: Analysis, selection: Selection) -> Array:
-        return analysis.vectors[:, : selection.k] @ _slopes(analysis, table[name], selection.k)
-
-    def target(analysis: Analysis, selection: Selection) -> Target:
-        slopes, sd = per_sd(analysis, selection) / analysis.scale, analysis.x.std(axis=0)
-        spread = abs(slopes * sd).max() / np.where(sd > 0, sd, 1)
-        return Target(slopes, (analysis.columns,), spread=spread)
-
-    def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
-        standard, labels = per_sd(analysis, selection), (analysis.columns,)
-        slopes = standard / analysis.scale
-        intercept = _response(analysis, table[name]).mean() - analysis.center @ slopes
-        on_scores = _slopes(analysis, table[name], selection.k)
-        yield mistakes.STANDARD_UNITS, Target(standard, labels)
-        yield mistakes.TIMES_SCALE, Target(standard * analysis.scale, labels)
-        yield mistakes.SCORE_SLOPES, Target(on_scores[None]).signs_free()
-        yield mistakes.WITH_INTERCEPT, Target(np.append(intercept, slopes))
-
-    kind = Kind(target, own_mistakes, "Give one slope for each predictor.")
-    kind.check(answer, table, scale, [name, *drop], m)
+    _check(answer, of, scale, drop, response, m, _coefficient_kind)
 
 
 def predictions(
@@ -69,133 +47,85 @@ def predictions(
     drop: Sequence[str] = (),
 ) -> None:
     """The response predicted for `new` rows, or else for the rows that were fitted."""
-    table, name = _with_response(answer, of, response)
-    rows = table if new is None else new
-
-    def predicted(analysis: Analysis, selection: Selection, z: Array | None = None) -> Target:
-        y = _response(analysis, table[name])
-        if z is None:
-            z = (new_rows(analysis, rows) - analysis.center) / analysis.scale
-        effect = (
-            z @ analysis.vectors[:, : selection.k] @ _slopes(analysis, table[name], selection.k)
-        )
-        return Target(y.mean() + effect, (rows.index,), spread=np.array(y.std()))
-
-    def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
-        right, y = predicted(analysis, selection), _response(analysis, table[name])
-        x, k = new_rows(analysis, rows), selection.k
-        yield mistakes.NO_INTERCEPT, Target(right.values - y.mean(), right.labels)
-        yield mistakes.RAW_PROJECTED, predicted(analysis, selection, x)
-        if new is None or len(new) < 2:
-            return
-        slopes = _slopes(analysis, table[name], k)
-        same_scale = analyse(pd.DataFrame((x - analysis.center) / analysis.scale), scale=False)
-        for _, own in analyse(pd.DataFrame(x), scale).conventions():
-            yield mistakes.RESCALED, predicted(analysis, selection, own.z)
-            for refit in (own, same_scale):
-                scores = (refit.z @ refit.vectors)[:, : len(slopes)]
-                yield mistakes.REFITTED, _any_signs(y.mean(), scores * slopes[: scores.shape[1]])
-        pooled = analyse(pd.DataFrame(np.vstack([analysis.x, x])), scale)
-        scores = pooled.z @ pooled.vectors[:, :k]
-        leaked = predict_for_every_m(scores[: len(y)], y, scores[len(y) :], scale=False)[:, -1]
-        yield mistakes.FITTED_ON_ALL, Target(leaked, right.labels, spread=right.spread)
-
-    kind = Kind(predicted, own_mistakes, "Give one prediction for each row.")
-    kind.check(answer, table, scale, [name, *drop], m)
+    _check(answer, of, scale, drop, response, m, lambda y: _prediction_kind(y, Rows(new)))
 
 
-def cv_error(
+def _check(
     answer: Answer,
-    of: Data = None,
-    *,
+    of: Data,
+    scale: bool,
+    drop: Sequence[str],
     response: Response,
-    m: int | None = None,
-    folds: Any = 10,
-    scale: bool = True,
-    drop: Sequence[str] = (),
+    m: int | None,
+    kind_for: Callable[[Array], Kind],
 ) -> None:
-    """The cross-validated MSE with `m` components, or for every M if `m` is None.
-
-    `folds` is as in `pcr`. The errors may be pooled, or averaged over the folds.
-    """
-    table, name = _with_response(answer, of, response)
-
     def judge(value: Any) -> Verdict:
-        problem = problem_for(answer, table, scale, [name, *drop])
-        fit = problem.right
-        x, y = fit.x, _response(fit, table[name])
-        splits = split_rows(folds, x, y)
-        most = min(x.shape[1], min(len(train) for train, _ in splits) - 1)
-
-        def picked(curve: Array, shift: int = 0) -> Target:
-            wanted = np.arange(1, most + 1) if m is None else np.array([m])
-            return Target(curve.take(wanted + shift, mode="clip"), (pd.Index(wanted),))
-
-        def errors(x: Array, scale: bool) -> list[Array]:
-            return [
-                (predict_for_every_m(x[train], y[train], x[test], scale) - y[test, None]) ** 2
-                for train, test in splits
-            ]
-
-        def curves(squared: list[Array]) -> list[Array]:
-            width = min(fold.shape[1] for fold in squared)
-            means = [fold[:, :width].mean(axis=0) for fold in squared]
-            return [np.average(means, 0, [len(fold) for fold in squared]), np.mean(means, axis=0)]
-
-        right = curves(errors(x, scale))
-
-        def wrong() -> Ways:
-            fitted = predict_for_every_m(x, y, x, scale)
-            yield mistakes.TRAINING_ERROR, picked(((fitted - y[:, None]) ** 2).mean(axis=0))
-            for curve in right:
-                yield mistakes.NEGATED, picked(-curve)
-                yield mistakes.OTHER_MEASURE, picked(np.sqrt(curve))
-                yield mistakes.K_OFF_BY_ONE, picked(curve, -1)
-                yield mistakes.K_OFF_BY_ONE, picked(curve, 1)
-            others = [
-                (mistakes.NOT_SCALED if scale else mistakes.SCALED, errors(x, not scale)),
-                (mistakes.COLUMN_LEFT_IN, errors(np.column_stack([x, y]), scale)),
-                (mistakes.FITTED_ON_ALL, errors(fit.z, False)),
-                (mistakes.FITTED_ON_ALL, _errors_on_fixed_scores(fit.z @ fit.vectors, y, splits)),
-            ]
-            for mistake, squared in others:
-                for curve in curves(squared):
-                    yield mistake, picked(curve)
-
-        layout = "Give one error for each M that was asked for, not one for each fold."
-        return judge_numbers(value, Question([("", picked(c)) for c in right], wrong, layout))
+        problem = problem_for(answer, of, scale, drop, response)
+        return judge_numbers(value, kind_for(problem.y).question(problem, Selection(m)))
 
     run_check(answer, judge)
 
 
-def _errors_on_fixed_scores(scores: Array, y: Array, splits: list[Any]) -> list[Array]:
-    """Each fold's squared errors for M = 0, 1, 2... when PCA was fitted once, on all rows."""
-    design = np.column_stack([np.ones(len(y)), scores])
-    errors = []
-    for train, test in splits:
-        q, r = np.linalg.qr(design[train][:, : len(train)])
-        terms = design[test][:, : len(r)] @ np.linalg.pinv(r) * (y[train] @ q)
-        errors.append((terms.cumsum(axis=1) - y[test, None]) ** 2)
-    return errors
+def _slopes(analysis: Analysis, y: Array, selection: Selection) -> tuple[Array, Array]:
+    """The selected loadings, and the response's slope on each of their scores."""
+    vectors = analysis.vectors[:, selection.positions]
+    return vectors, score_slopes(analysis.z @ vectors, y[analysis.kept])
 
 
-def _with_response(answer: Answer, of: Data, response: Response) -> tuple[pd.DataFrame, str]:
-    table = table_for(of, answer)
-    if isinstance(response, str):
-        return table, response
-    name = str(response.name or "response")
-    return table.assign(**{name: response}), name
+def _coefficient_kind(y: Array) -> Kind:
+    def target(analysis: Analysis, selection: Selection) -> Target:
+        slopes = np.matmul(*_slopes(analysis, y, selection)) / analysis.scale
+        sd = analysis.x.std(axis=0)
+        spread = abs(slopes * sd).max() / np.where(sd > 0, sd, 1)
+        return Target(slopes, (analysis.columns,), tolerance=on_scale(spread))
+
+    def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
+        vectors, on_scores = _slopes(analysis, y, selection)
+        standard, labels = vectors @ on_scores, (analysis.columns,)
+        slopes = standard / analysis.scale
+        intercept = y[analysis.kept].mean() - analysis.center @ slopes
+        yield mistakes.SMALLEST_KEPT, target(analysis.smallest_first(), selection)
+        yield mistakes.STANDARD_UNITS, Target(standard, labels)
+        yield mistakes.TIMES_SCALE, Target(standard * analysis.scale, labels)
+        yield mistakes.SCORE_SLOPES, Target(on_scores[None]).signs_free()
+        yield mistakes.WITH_INTERCEPT, Target(np.append(intercept, slopes))
+        yield mistakes.WITH_INTERCEPT, Target(np.append(slopes, intercept))
+
+    layout = "Give one slope for each predictor."
+    return Kind("coefficients", target, own_mistakes, layout, Divisor.NOWHERE)
 
 
-def _response(analysis: Analysis, column: pd.Series) -> Array:
-    if column.index.equals(analysis.rows):
-        return column.to_numpy(dtype=float)
-    # A slip may have changed the rows.
-    return column[~column.index.duplicated()].reindex(analysis.rows).to_numpy(dtype=float)
+def _prediction_kind(y: Array, rows: Rows) -> Kind:
+    tolerance = on_scale(y.std())
 
+    def predicted(analysis: Analysis, selection: Selection, z: Array | None = None) -> Target:
+        vectors, slopes = _slopes(analysis, y, selection)
+        effect = (rows.prepared(analysis) if z is None else z) @ (vectors @ slopes)
+        return Target(y[analysis.kept].mean() + effect, (rows.names(analysis),), None, tolerance)
 
-def _slopes(analysis: Analysis, column: pd.Series, k: int | None) -> Array:
-    return score_slopes(analysis.z @ analysis.vectors, _response(analysis, column))[:k]
+    def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
+        right, fitted = predicted(analysis, selection), y[analysis.kept]
+        yield mistakes.SMALLEST_KEPT, predicted(analysis.smallest_first(), selection)
+        yield mistakes.NO_INTERCEPT, Target(right.values - fitted.mean(), right.labels)
+        yield mistakes.RAW_PROJECTED, predicted(analysis, selection, rows.raw(analysis))
+        if not rows.can_be_refitted:
+            return
+        yield mistakes.RESCALED, predicted(analysis, selection, rows.by_themselves(analysis).z)
+        slopes = _slopes(analysis, y, selection)[1]
+        for refit in rows.refits(analysis):
+            scores = refit.z @ refit.vectors[:, : len(slopes)]
+            yield mistakes.REFITTED, _any_signs(fitted.mean(), scores * slopes[: scores.shape[1]])
+        for pooled in rows.pooled(analysis):
+            vectors = pooled.vectors[:, selection.positions]
+            train, new = (
+                (x - analysis.center) / pooled.scale @ vectors
+                for x in (analysis.x, rows.raw(analysis))
+            )
+            leaked = fitted.mean() + new @ np.linalg.lstsq(train, fitted - fitted.mean())[0]
+            yield mistakes.FITTED_ON_ALL, Target(leaked, right.labels, None, tolerance)
+
+    layout = "Give one prediction for each row."
+    return Kind(("predictions", rows.key), predicted, own_mistakes, layout, Divisor.NOWHERE)
 
 
 def _any_signs(intercept: float, terms: Array) -> Target:

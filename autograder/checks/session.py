@@ -1,8 +1,8 @@
 """Where a check gets the student's answer, and where its verdict goes."""
 
-import builtins
 import inspect
 import os
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,11 +10,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
+import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from autograder.answers.namespace import answer_request
 from autograder.answers.plain import Unusable, decode, encode
+from autograder.checks import mistakes
 from autograder.checks.verdict import CheckFailed, State, Verdict, not_yet
 
 BY_HAND = ("pca_helpers", "autograder", "sklearn.decomposition")
@@ -63,7 +65,11 @@ class NotebookSession:
     namespace: Mapping[str, Any]
 
     def ask(self, request: dict[str, Any]) -> Any:
-        return decode(answer_request(self.namespace, request))
+        reply = answer_request(self.namespace, request)
+        try:
+            return decode(reply)
+        except Exception:
+            return Unusable("other type", "value that cannot be read")
 
     def report(self, verdict: Verdict) -> None:
         _remember(verdict)
@@ -74,8 +80,10 @@ class NotebookSession:
 
 FAILING = (State.WRONG, State.UNATTEMPTED)
 _session: ContextVar[Session | None] = ContextVar("session", default=None)
-# For the summary: the latest verdict on each answer, and the cell run that gave it.
-latest: dict[tuple[str, bool], tuple[Verdict, int | None]] = {}
+# For the summary: each test cell's latest verdict on each answer, and the run that gave it.
+latest: dict[tuple[str, bool, str], tuple[Verdict, int | None]] = {}
+# Reference values, and Python's warning filters, are shared between threads.
+_judging = threading.RLock()
 
 
 @contextmanager
@@ -109,7 +117,7 @@ def run_check(answer: Answer, judge: Callable[[Any], Verdict]) -> None:
         )
     session = current()
     if isinstance(answer, Call):
-        arguments = encode((answer.args, answer.kwargs))
+        arguments = encode((answer.args, answer.kwargs), strict=True)
         value = session.ask({"name": answer.name, "arguments": arguments, "banned": answer.banned})
     else:
         value = session.ask({"name": answer})
@@ -117,18 +125,18 @@ def run_check(answer: Answer, judge: Callable[[Any], Verdict]) -> None:
     if verdict is None and isinstance(answer, Call) and answer.part is not None:
         if isinstance(value, list | tuple) and len(value) > answer.part:
             value = value[answer.part]
+            verdict = _without_a_value(value, answer)
         else:
             verdict = not_yet("The function should return several values, as in `return a, b`.")
     if verdict is None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with _judging, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             verdict = judge(value)
     session.report(replace(verdict, subject=answer if isinstance(answer, str) else answer.name))
 
 
 def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
     match value:
-        case _ if value is ...:
+        case _ if _is_blank(value):
             return Verdict(State.UNATTEMPTED, advice="Replace the `...` and run both cells.")
         case None if isinstance(answer, Call):
             return not_yet("The function returned nothing.", "End it with `return`, not `print`.")
@@ -142,23 +150,34 @@ def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
             return not_yet("This should be a function.", "Define it with `def`.")
         case Unusable("too large"):
             return not_yet("This value is far larger than the answer.")
+        case Unusable("raised", "NotImplementedError"):
+            return Verdict(State.UNATTEMPTED, advice="Write the function and run both cells.")
         case Unusable("raised", name, detail):
-            # Only a built-in name is sure to carry nothing of a hidden test's data.
-            known = name.endswith("Error") and hasattr(builtins, name)
             return not_yet(
-                f"The function stopped with {f'`{name}`' if known else 'an error'}.",
+                "The function stopped with an error.",
                 "It must work from its arguments alone, on any data that fits the description.",
-                detail.rstrip(".") + ".",
+                f"It raised `{name}`{detail.rstrip('.')}.",
             )
         case Unusable("delegated", name) if isinstance(answer, Call) and name in answer.banned:
-            diagnosis = f"This exercise is by hand, but the function hands its work to `{name}`."
-            return Verdict(State.WRONG, diagnosis, "Write the steps out.", mistake="not by hand")
+            # The name is the author's own, so a hidden test may show it.
+            diagnosis = mistakes.NOT_BY_HAND.diagnosis.replace("a library", f"`{name}`")
+            return replace(mistakes.NOT_BY_HAND, diagnosis=diagnosis).verdict()
     return None
 
 
+def _is_blank(value: Any) -> bool:
+    """A stub: `...`, alone or as every item of a container."""
+    items = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(items, list | tuple):
+        return bool(items) and all(item is ... for item in items)
+    return value is ...
+
+
 def _remember(verdict: Verdict) -> None:
-    run = getattr(get_ipython(), "execution_count", None)
-    key = (verdict.subject, verdict.state is State.HIDDEN)
+    shell = get_ipython()
+    run = getattr(shell, "execution_count", None)
+    cell = shell.history_manager.input_hist_raw[-1] if shell and shell.history_manager else ""
+    key = (verdict.subject, verdict.state is State.HIDDEN, cell)
     earlier, earlier_run = latest.get(key, (verdict, None))
     # A cell may try one function several times, and any failure stands.
     if not (run is not None and run == earlier_run and earlier.state in FAILING):

@@ -4,15 +4,17 @@ Each check takes all components, the first `k`, or one `component`, counted from
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from autograder.checks import mistakes
-from autograder.checks.analysis import Analysis, Data
-from autograder.checks.kind import Kind, Selection, Ways
+from autograder.checks.analysis import Analysis, Divisor
+from autograder.checks.kind import Kind, Selection
+from autograder.checks.problem import Data
+from autograder.checks.randomised import Blur
 from autograder.checks.session import Answer
-from autograder.checks.targets import Target
-from pca_helpers.result import component_names
+from autograder.checks.targets import Target, Ways
 from pca_helpers.validation import Array
 
 
@@ -56,33 +58,52 @@ def cumulative_pve(
 
 
 def _selected(values: Array, analysis: Analysis, selection: Selection) -> Target:
-    chosen = values[selection.of(len(values))]
+    chosen = values[selection.positions]
+    # Methods differ in how many components without variance they report.
+    shortest = len(chosen) if selection.last else analysis.rank
 
     def nearest(answer: Array) -> Array | None:
-        # Methods differ in how many components without variance they report.
-        shortest = len(chosen) if selection.last else analysis.rank
-        return (
-            chosen[: len(answer)]
-            if answer.ndim == 1 and shortest <= len(answer) <= len(chosen)
-            else None
-        )
+        fits = answer.ndim == 1 and shortest <= len(answer) <= len(chosen)
+        return chosen[: len(answer)] if fits else None
 
-    return Target(chosen, (component_names(len(values))[selection.of(len(values))],), nearest)
+    return Target(chosen, (selection.names(len(values)),), nearest)
 
 
-def _shuffled(values: Array) -> Target:
-    """These values in any order but a sorted one."""
-
+def _short_by(exact: Target, shortfall: Array) -> Target:
     def nearest(answer: Array) -> Array | None:
-        if answer.shape != values.shape or (np.diff(answer) >= 0).all():
+        if answer.shape != exact.values.shape:
             return None
-        return values[np.argsort(np.argsort(-answer, kind="stable"))]
+        return answer.clip(exact.values * (1 - shortfall), exact.values)
 
-    return Target(values, (), nearest)
+    return replace(exact, nearest=nearest)
+
+
+def _shuffled(values: Array, selection: Selection, cumulative: bool = False) -> Target:
+    """As many of these values as were asked for, in any order but a sorted one."""
+    count = selection.k or len(values)
+
+    def nearest(answer: Array) -> Array | None:
+        if selection.component or answer.shape != (count,) or count > 1000:
+            return None
+        steps = np.diff(answer, prepend=0) if cumulative else answer
+        if count == len(values):
+            picked = np.argsort(np.argsort(-steps, kind="stable"))
+        else:
+            picked = abs(values[:, None] - steps).argmin(axis=0)
+        moves = set(np.diff(picked))
+        if moves <= {1} or moves == {-1} or len(set(picked)) < count:
+            return None
+        return values[picked].cumsum() if cumulative else values[picked]
+
+    return Target(values[:count], (), nearest)
 
 
 def _share(values: Array) -> Array:
     return values / values.sum()
+
+
+def _eigenvalues(analysis: Analysis, selection: Selection) -> Target:
+    return _selected(analysis.eigenvalues, analysis, selection)
 
 
 def _eigenvalue_mistakes(analysis: Analysis, selection: Selection) -> Ways:
@@ -97,7 +118,7 @@ def _eigenvalue_mistakes(analysis: Analysis, selection: Selection) -> Ways:
         (mistakes.ASCENDING, values[::-1]),
     ):
         yield mistake, _selected(wrong, analysis, selection)
-    yield mistakes.UNSORTED, _shuffled(values)
+    yield mistakes.UNSORTED, _shuffled(values, selection)
 
 
 def _share_kind(cumulative: bool) -> Kind:
@@ -118,13 +139,26 @@ def _share_kind(cumulative: bool) -> Kind:
             (mistakes.ASCENDING, total(shares[::-1])),
         ):
             yield mistake, _selected(wrong, analysis, selection)
-        if not cumulative:
-            yield mistakes.UNSORTED, _shuffled(shares)
+        yield mistakes.UNSORTED, _shuffled(shares, selection, cumulative)
 
-    return Kind(target, own_mistakes, _LAYOUT)
+    def loosen(analysis: Analysis, selection: Selection, blur: Blur) -> Target:
+        shortfall = blur.running_total if cumulative else blur.variance
+        return _short_by(target(analysis, selection), shortfall[selection.positions])
+
+    key = ("pve", cumulative)
+    return Kind(key, target, own_mistakes, _LAYOUT, Divisor.NOWHERE, loosen, by_rows=True)
 
 
 _LAYOUT = "Give one number for each component that was asked for."
-EIGENVALUES = Kind(lambda a, s: _selected(a.eigenvalues, a, s), _eigenvalue_mistakes, _LAYOUT)
+EIGENVALUES = Kind(
+    "eigenvalues",
+    _eigenvalues,
+    _eigenvalue_mistakes,
+    _LAYOUT,
+    Divisor.EVERYWHERE,
+    lambda a, s, blur: _short_by(_eigenvalues(a, s), blur.variance[s.positions]),
+    mistakes.COVARIANCE_EIGENVALUES,
+    by_rows=True,
+)
 PVE = _share_kind(cumulative=False)
 CUMULATIVE_PVE = _share_kind(cumulative=True)

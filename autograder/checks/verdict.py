@@ -57,15 +57,16 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A recognisable way of going wrong."""
+    """A recognisable way of going wrong. It yields to the mistake that it is a `case_of`."""
 
     name: str
     diagnosis: str
     advice: str = ""
     detail: str = ""
+    case_of: str = ""
 
-    def verdict(self) -> Verdict:
-        return Verdict(State.WRONG, self.diagnosis, self.advice, self.detail, self.name)
+    def verdict(self, detail: str = "") -> Verdict:
+        return Verdict(State.WRONG, self.diagnosis, self.advice, detail or self.detail, self.name)
 
 
 def not_yet(diagnosis: str, advice: str = "", detail: str = "") -> Verdict:

@@ -1,0 +1,74 @@
+"""Notices when a by-hand function hands its work to a library. This deters; it does not prove."""
+
+import sys
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
+from typing import Any
+
+# Importing a library or loading data is not asking it to do the work.
+_HARMLESS = {
+    ("importlib._bootstrap", "_find_and_load"),
+    ("pca_helpers.loading", "load_dataset"),
+}
+
+
+class Watcher:
+    """A module is banned at any depth; a function or class only where the student calls it.
+
+    So banning `cov` leaves `corrcoef` free to use it. A name may be given in full: `numpy.cov`.
+    """
+
+    def __init__(self, banned: Sequence[str], home: str | None) -> None:
+        self._banned, self._home = banned, home
+        self._modules = tuple(f"{name}." for name in banned)
+        self._functions = {name.rpartition(".")[2] for name in banned}
+        self.used = ""
+
+    def is_students(self, frame: FrameType) -> bool:
+        return frame.f_globals.get("__name__") == self._home
+
+    def call(
+        self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> Any:
+        if not self._banned:
+            return function(*args, **kwargs)
+        profiler = sys.getprofile()
+        sys.setprofile(self._watch)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            sys.setprofile(profiler)
+
+    def _watch(self, frame: FrameType, event: str, builtin: Any) -> None:
+        if event == "call" and not self.used and not self.is_students(frame):
+            module = f"{frame.f_globals.get('__name__')}."
+            if module.startswith(self._modules) and _does_work(frame):
+                self.used = next(name for name in self._banned if module.startswith(f"{name}."))
+            owner, _, name = frame.f_code.co_qualname.rpartition(".")
+            self._note(owner if name == "__init__" else name, module, frame.f_back)
+        elif event == "c_call" and not self.used:
+            self._note(builtin.__name__, f"{builtin.__module__}.", frame)
+
+    def _note(self, function: str, module: str, caller: FrameType | None) -> None:
+        if function not in self._functions:
+            return
+        # pandas and scikit-learn put decorators between a function and its caller.
+        while caller and not self.is_students(caller) and "<locals>" in caller.f_code.co_qualname:
+            caller = caller.f_back
+        if caller and (self.is_students(caller) or caller.f_code is Watcher.call.__code__):
+            for name in self._banned:
+                package = name.partition(".")[0]
+                if name == function or (name.endswith(f".{function}") and package in module):
+                    self.used = name
+
+
+def _does_work(frame: FrameType) -> bool:
+    """The sandbox's own code also runs, whenever the student prints or draws."""
+    for caller, _ in traceback.walk_stack(frame):
+        if caller.f_code is Watcher.call.__code__:
+            break
+        module = str(caller.f_globals.get("__name__"))
+        if (module, caller.f_code.co_name) in _HARMLESS or module.startswith("autograder.sandbox"):
+            return False
+    return True

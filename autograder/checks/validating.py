@@ -1,0 +1,123 @@
+"""The cross-validated error of a regression on principal components."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.checks import mistakes
+from autograder.checks.memory import fingerprint
+from autograder.checks.numbers import Question, judge_numbers
+from autograder.checks.problem import Data, Problem, Response, problem_for
+from autograder.checks.session import Answer, run_check
+from autograder.checks.targets import Target, Ways, on_scale
+from autograder.checks.verdict import Verdict
+from pca_helpers.regression import Split, predict_for_every_m, split_rows
+from pca_helpers.validation import Array, whole_number
+
+
+def cv_error(
+    answer: Answer,
+    of: Data = None,
+    *,
+    response: Response,
+    m: int | None = None,
+    folds: Any = 10,
+    scale: bool = True,
+    drop: Sequence[str] = (),
+) -> None:
+    """The cross-validated MSE with `m` components, or for every M if `m` is None.
+
+    `folds` is as in `pcr`. The errors may be pooled, or averaged over the folds.
+    """
+
+    def judge(value: Any) -> Verdict:
+        problem = problem_for(answer, of, scale, drop, response)
+        key = ("cv", m, fingerprint(folds))
+        return judge_numbers(
+            value, problem.remember(key, lambda: _question(problem, m, folds, key))
+        )
+
+    run_check(answer, judge)
+
+
+def _question(problem: Problem, m: int | None, folds: Any, key: tuple[Any, ...]) -> Question:
+    fit, scale = problem.right, problem.scale
+    x, y = fit.x, problem.y[fit.kept]
+    splits = split_rows(folds, x, y)
+    most = min(x.shape[1], min(len(train) for train, _ in splits) - 1)
+    wanted = np.arange(1, most + 1) if m is None else np.array([whole_number(m, "m", 0, most)])
+    labels = (pd.Index(wanted),)
+
+    def picked(curve: Array, shift: int = 0, extra: int = 0) -> Target:
+        """A slip in the columns makes a whole curve `extra` points longer."""
+        at = np.arange(1, most + extra + 1) if m is None and extra else wanted
+        values = curve.take(at + shift, mode="clip")
+        return Target(values, labels, tolerance=on_scale(abs(values) + 1e-6 * y.var()))
+
+    def wrong() -> Ways:
+        fitted = predict_for_every_m(x, y, x, scale)
+        yield mistakes.TRAINING_ERROR, picked(((fitted - y[:, None]) ** 2).mean(axis=0))
+        by_fold = _fold_means(squared)
+        variances = np.array([[y[test].var()] for _, test in splits])
+        yield mistakes.R_SQUARED, picked((1 - by_fold / variances).mean(axis=0))
+        yield mistakes.R_SQUARED, picked((by_fold / variances - 1).mean(axis=0))
+        yield mistakes.OTHER_MEASURE, picked(np.sqrt(by_fold).mean(axis=0))
+        yield mistakes.OTHER_MEASURE, picked(by_fold.sum(axis=0))
+        for curve in right:
+            yield mistakes.NEGATED, picked(-curve)
+            yield mistakes.OTHER_MEASURE, picked(np.sqrt(curve))
+            yield mistakes.K_OFF_BY_ONE, picked(curve, -1)
+            yield mistakes.K_OFF_BY_ONE, picked(curve, 1)
+        for mistake, errors in (
+            (problem.other_scaling()[0], _errors(x, y, splits, not scale)),
+            (mistakes.FITTED_ON_ALL, _errors(fit.z, y, splits, False)),
+            (mistakes.FITTED_ON_ALL, _errors_on_fixed_scores(fit.z @ fit.vectors, y, splits)),
+        ):
+            yield from ((mistake, picked(curve)) for curve in _curves(errors))
+        for mistake, slip in problem.table_slips():
+            if slip.x is not x and len(slip.x) >= len(splits):
+                own_y = problem.y[slip.kept]
+                errors = _errors(slip.x, own_y, split_rows(folds, slip.x, own_y), scale)
+                for curve in _curves(errors):
+                    for extra in {0, slip.x.shape[1] - x.shape[1]}:
+                        yield mistake, picked(curve, extra=extra)
+
+    squared = _errors(x, y, splits, scale)
+    right = _curves(squared)
+    return Question(
+        [("", picked(curve)) for curve in right],
+        lambda: problem.remember_each((*key, "wrong"), wrong),
+        "Give one error for each M that was asked for, not one for each fold.",
+    )
+
+
+def _errors(x: Array, y: Array, splits: list[Split], scale: bool) -> list[Array]:
+    """Each fold's squared errors: a row for each held-out row, and columns for M = 0, 1, 2..."""
+    return [
+        (predict_for_every_m(x[train], y[train], x[test], scale) - y[test, None]) ** 2
+        for train, test in splits
+    ]
+
+
+def _errors_on_fixed_scores(scores: Array, y: Array, splits: list[Split]) -> list[Array]:
+    """As `_errors`, when PCA was fitted once, on all rows."""
+    design = np.column_stack([np.ones(len(y)), scores])
+    errors = []
+    for train, test in splits:
+        q, r = np.linalg.qr(design[train][:, : len(train)])
+        terms = design[test][:, : len(r)] @ np.linalg.pinv(r) * (y[train] @ q)
+        errors.append((terms.cumsum(axis=1) - y[test, None]) ** 2)
+    return errors
+
+
+def _fold_means(squared: list[Array]) -> Array:
+    width = min(fold.shape[1] for fold in squared)
+    return np.array([fold[:, :width].mean(axis=0) for fold in squared])
+
+
+def _curves(squared: list[Array]) -> list[Array]:
+    """The errors pooled over rows, and averaged over folds."""
+    means = _fold_means(squared)
+    return [np.average(means, 0, [len(fold) for fold in squared]), means.mean(axis=0)]
