@@ -28,6 +28,11 @@ def pca(data: Any, scale: bool = True) -> PCAResult:
             "To place a new row on components that you already have, use fit.transform."
         )
     z = as_numbers(table)
+    if n == p and _is_labelled_matrix(table, z):
+        raise InputError(
+            "This looks like a correlation or covariance matrix, and pca takes the observations "
+            "themselves. Give it those, or give this matrix to pca_from_matrix."
+        )
     center, sd = standardise(z, scale)
     _refuse_constant(table.columns, sd, scale)
     sdev, loadings = principal_axes(z)
@@ -97,6 +102,7 @@ def pca_from_matrix(matrix: Any, scale: bool = True, n: int | None = None) -> PC
     table = as_table(matrix)
     if table.index.is_unique and set(table.index) == set(table.columns):
         table = table.loc[table.columns]
+        table = table.where(table.notna(), table.T.to_numpy())  # often only a triangle is printed
     s = as_numbers(table)
     if not s.size or s.shape[0] != s.shape[1] or (np.diag(s) < 0).any():
         raise InputError(
@@ -122,6 +128,11 @@ def pca_from_matrix(matrix: Any, scale: bool = True, n: int | None = None) -> PC
         scaled=bool(scale or np.allclose(sd, 1)),
         n=None if n is None else whole_number(n, "n", 2, 10**12),
     )
+
+
+def _is_labelled_matrix(table: pd.DataFrame, values: Array) -> bool:
+    named = table.index.dtype.kind not in "iu" and list(table.index) == list(table.columns)
+    return named and np.allclose(values, values.T)
 
 
 def _refuse_constant(columns: pd.Index, sd: Array, scale: bool) -> None:

@@ -162,5 +162,5 @@ def score_slopes(scores: Array, y: Array) -> Array:
     """Least squares on uncorrelated columns is one simple regression for each."""
     squares = np.einsum("ij,ij->j", scores, scores)
     # A component with no variance, as collinear columns leave, is rounding error and gets no slope.
-    real = squares > squares[0] * (np.finfo(float).eps * max(scores.shape)) ** 2
+    real = squares > 1e-22 * squares[0]
     return np.where(real, (y - y.mean()) @ scores / np.where(real, squares, 1), 0)

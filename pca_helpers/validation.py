@@ -83,16 +83,17 @@ def one_for_each_row(values: Any, rows: pd.Index, name: str) -> pd.Series:
     """Line `values` up with `rows`: by label for a Series, and by position otherwise."""
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
-    if isinstance(values, pd.Series) and values.index.is_unique and rows.isin(values.index).all():
-        return values.loc[rows]
+    if isinstance(values, pd.Series) and not values.index.equals(rows):
+        unlabelled = rows.equals(pd.RangeIndex(len(rows)))
+        labels_match = values.index.is_unique and rows.isin(values.index).all()
+        # Rows numbered 0, 1, 2... against the same numbers shuffled could be meant either way.
+        if labels_match and not (unlabelled and len(values) == len(rows)):
+            return values.loc[rows]
+        if len(values) == len(rows) and (labels_match or not unlabelled):
+            raise InputError(
+                f"{name} has other row names than the data, or another order. Take both from the "
+                f"same table, or pass {name}.to_numpy() if the rows are in the same order."
+            )
     if np.ndim(values) != 1 or len(values) != len(rows):
         raise InputError(f"{name} needs one value for each of the {len(rows)} rows, as a column.")
-    if isinstance(values, pd.Series):
-        unlabelled = pd.RangeIndex(len(rows))
-        if not (values.index.equals(rows) or rows.equals(unlabelled)):
-            raise InputError(
-                f"{name} has other row names than the data. Take both from the same table, or "
-                f"pass {name}.to_numpy() if the rows are in the same order."
-            )
-        return values.set_axis(rows)
-    return pd.Series(values, index=rows)
+    return pd.Series(values).set_axis(rows)

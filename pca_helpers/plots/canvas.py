@@ -67,7 +67,7 @@ def legend_below(ax: Axes, **style: Any) -> None:
     fitting = max(int((size_in_points(ax)[0] + 50) / (0.9 * widest(names) + 28)), 1)
     rows = -(-len(names) // fitting)
     make_room(ax, bottom=15 * rows + 4)
-    ax.legend(
+    legend = ax.legend(
         handles,
         names,
         loc="upper center",
@@ -81,6 +81,8 @@ def legend_below(ax: Axes, **style: Any) -> None:
         frameon=False,
         **style,
     )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
 def colour_bar(ax: Axes, drawn: Any, label: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import cycle
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -157,15 +158,15 @@ def _draw_rows(fit: PCAResult, points: pd.DataFrame, groups: Any, ellipses: bool
     if groups is None:
         members = [(None, points)]
     else:
-        membership = one_for_each_row(groups, points.index, "groups").to_numpy()
-        members = list(points.groupby(membership, dropna=False))
+        membership = one_for_each_row(groups, points.index, "groups").values
+        members = list(points.groupby(membership, dropna=False, observed=True))
         if len(members) > 30:
             raise InputError(f"{len(members)} groups are too many to tell apart. Use 30 at most.")
     _plane(fit, list(points.columns), ax)
     size = float(np.clip(400 / np.sqrt(len(points)), 5, 22))
     for (name, rows), colour, marker in zip(members, cycle(COLOURS), cycle(_MARKERS)):
         xy = rows.to_numpy()
-        label = str(name).replace("$", r"\$")
+        label = "missing" if pd.isna(name) else re.sub("^_", " _", str(name))  # or legends skip it
         ax.scatter(
             xy[:, 0], xy[:, 1], size, color=colour, marker=marker, alpha=0.75, lw=0, label=label
         )

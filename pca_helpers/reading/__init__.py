@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from pca_helpers.reading.cells import read_cells
-from pca_helpers.reading.columns import convert_columns
+from pca_helpers.reading.columns import as_text, convert_columns
 from pca_helpers.reading.layout import find_table
 from pca_helpers.validation import InputError, listed
 
@@ -23,7 +24,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read delimited text or a workbook. Titles and footnotes are left out, with a printed note.
+    """Read delimited text or a workbook. Titles, units and footnotes are left out, with a note.
 
     Parameters
     ----------
@@ -45,14 +46,18 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     cells, separator = read_cells(Path(path).expanduser(), sheet, encoding)
-    names, rows, notes = find_table(cells, header_row)
-    as_text = [text] if isinstance(text, str) else list(text)
-    if unknown := [name for name in (*as_text, index) if name and name not in names]:
-        raise InputError(f"No column is called {listed(unknown)}. There are {listed(names, 30)}.")
-    if index is None and not names[0]:
+    declared = {as_text(value).strip().casefold() for value in _several(missing)}
+    columns, rows, notes = find_table(cells, header_row, declared)
+    text = _several(text)
+    if unknown := [name for name in (*text, index) if name is not None and name not in columns]:
+        raise InputError(f"No column is called {listed(unknown)}. There are {listed(columns, 30)}.")
+    if index is None and "" in columns:
         index = ""  # R and pandas write row names under an empty heading
-    declared = [missing] if isinstance(missing, str | int | float) else list(missing)
-    table = convert_columns(names, rows, declared, as_text, decimal, separator)
+    table = convert_columns(columns, rows, declared, text, index, decimal, separator)
     for note in notes:
         print(note)
     return table if index is None else table.set_index(index).rename_axis(index or None)
+
+
+def _several(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]

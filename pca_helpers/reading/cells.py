@@ -3,8 +3,11 @@
 import csv
 import io
 import re
+import unicodedata
+import warnings
 import zipfile
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ MAX_FILE_MB = 100
 MAX_UNPACKED_MB = 1000
 
 Cell = str | float
+Column = Sequence[Cell]
 Rows = dict[int, list[Cell]]  # by row number, from 1, without the empty rows
 
 
@@ -29,11 +33,14 @@ def read_cells(path: Path, sheet: str | int | None, encoding: str | None) -> tup
             f"Cannot open {str(path)!r}: {error.strerror}. Put the file in the notebook's folder, "
             "and check its name."
         ) from None
+    if not raw.strip():
+        raise InputError(f"{path.name} is empty. Save the table again.")
     is_workbook = raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    grid, separator = (_sheet(raw, sheet), "") if is_workbook else _delimited(raw, encoding)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # calamine's own
+        grid, separator = (_sheet(raw, sheet), "") if is_workbook else _delimited(raw, encoding)
     rows = {number: row for number, row in enumerate(grid, 1) if row.count("") < len(row)}
     if not rows:
-        raise InputError(f"{path.name} is empty. Save the table again.")
+        raise InputError(f"Every cell in {path.name} is empty. Save the table again.")
     return rows, separator
 
 
@@ -65,7 +72,9 @@ def _sheet(raw: bytes, sheet: str | int | None) -> list[list[Cell]]:
 
 
 def _cell(value: Any) -> Cell:
-    return float(value) if type(value) in (int, float) else str(value).strip()
+    if type(value) in (int, float):
+        return float(value)
+    return unicodedata.normalize("NFC", str(value).strip())
 
 
 def decode_text(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -77,24 +86,37 @@ def decode_text(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def _delimited(raw: bytes, encoding: str | None) -> tuple[list[list[Cell]], str]:
-    text, _ = decode_text(raw, encoding)
-    if re.search("[\0-\x08]", text) or text.lstrip().startswith(("%PDF", "<", "{", "[{")):
-        raise InputError("This file is not a table. Export the data as CSV (UTF-8) or as .xlsx.")
+    text, used = decode_text(raw, encoding)
+    if re.search("[\0-\x08]", text) or re.match(r"\s*(%PDF|<[!?a-z]|\[?\s*\{)", text):
+        raise InputError(
+            "This file is not a table in plain text. If it is compressed, unpack it; otherwise "
+            "export the data as CSV (UTF-8) or as .xlsx."
+        )
+    if not encoding and not used.startswith("utf"):
+        print(f"Read as {used} text. If any letters look wrong, pass encoding=...")
+    # A Mac may store an accent apart from its letter, and then names would not match.
+    text = unicodedata.normalize("NFC", text.rstrip("\x1a"))
+    lines = io.StringIO(text, newline=None).readlines()
 
-    def split(separator: str) -> Any:
-        lines: Any = io.StringIO(text.rstrip("\x1a"), newline=None)
-        if separator == " ":
-            lines = (line.strip() for line in lines)
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    def split(separator: str, strict: bool = False) -> Iterator[list[str]]:
+        source = map(str.strip, lines) if separator == " " else lines
+        return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
 
     def agreement(separator: str) -> float:
-        widths = Counter(len(row) for row in islice(split(separator), 500) if len(row) > 1)
+        rows = [row for row in islice(split(separator), 500) if row]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        most = max(widths.values(), default=0)
         # Spaces also occur inside names, so they must do far better than a real separator.
-        return max(widths.values(), default=0) / (2 if separator == " " else 1)
+        return most if separator != " " else most / 2 * (most > len(rows) / 2)
 
+    grid: list[list[Cell]] = []
     try:
         separator = max("\t;|, ", key=agreement)
-        grid = [[cell.strip() for cell in row] for row in split(separator)]
+        for row in split(separator, strict=True):
+            grid.append(list(map(str.strip, row)))
     except csv.Error:
-        raise InputError("A cell runs on for pages. Look for a quote that is not closed.") from None
+        raise InputError(
+            f"In row {len(grid) + 1} or soon after, a quote does not close at the end of its cell. "
+            "Remove it, or save the file again from a spreadsheet."
+        ) from None
     return grid, separator

@@ -1,17 +1,19 @@
 """Decides which columns are numbers, and reads them whatever the decimal mark."""
 
 import re
-from collections.abc import Sequence
-from math import nan
+from collections.abc import Iterable
 
 import pandas as pd
 
-from pca_helpers.reading.cells import Cell, Rows
+from pca_helpers.reading.cells import Cell, Column
 from pca_helpers.validation import InputError
 
 _MISSING = {"", "na", "n/a", "n.a.", "<na>", "#n/a", "#na", "nan", "null", "\\n"}
 # Among text these could be real values.
-_MISSING_NUMBER = _MISSING | {"none", "missing", ".", "..", "...", "-", "--", "–", "—", "?"}
+_MISSING_NUMBER = _MISSING | {"none", "missing", ".", "..", "...", "-", "--", "–", "—", "?", ":"}
+
+# Postcodes and long identifiers, which would lose digits as numbers.
+_CODE = re.compile(r"0\d+|\d{17,}")
 
 _PLAIN = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'", **dict.fromkeys("$€£¥%")})
 _NUMBER = {
@@ -28,6 +30,10 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
+def is_gap(cell: Cell, declared: Iterable[str] = ()) -> bool:
+    return (text := as_text(cell).casefold()) in _MISSING_NUMBER or text in declared
+
+
 def is_number(cell: Cell) -> bool:
     return _number(cell, ".") is not None or _number(cell, ",") is not None
 
@@ -35,6 +41,8 @@ def is_number(cell: Cell) -> bool:
 def _number(cell: Cell, decimal: str) -> float | None:
     if not isinstance(cell, str):
         return cell
+    if cell.removeprefix("-").replace(decimal, "", 1).isdecimal():  # most cells, and quick
+        return float(cell.replace(",", "."))
     text = cell.translate(_PLAIN).strip()
     if not _NUMBER[decimal].fullmatch(text):
         return None
@@ -43,58 +51,62 @@ def _number(cell: Cell, decimal: str) -> float | None:
 
 
 def convert_columns(
-    names: list[str],
-    rows: Rows,
-    missing: Sequence[Cell],
+    columns: dict[str, Column],
+    rows: list[int],
+    missing: set[str],
     text: list[str],
+    index: str | None,
     decimal: str | None,
     separator: str,
 ) -> pd.DataFrame:
     """Build the table: numbers where a column holds numbers, and text elsewhere."""
-    declared = {as_text(value).strip().casefold() for value in missing}
-    columns = dict(zip(names, zip(*rows.values(), strict=True), strict=True))
-    numeric = {}
-    for name, cells in columns.items():
-        gaps = declared | _MISSING_NUMBER
-        found = {
-            n: c for n, c in zip(rows, cells, strict=True) if as_text(c).casefold() not in gaps
-        }
-        if name not in text and _mostly_numbers(list(found.values())):
-            numeric[name] = found
-    decimal = decimal or _decimal_mark(numeric, separator)
-    codes = [value for value in missing if not isinstance(value, str)]
-    table = {}
-    for name, cells in columns.items():
-        if name in numeric:
-            values = _numbers(name, numeric[name], decimal)
-            column = pd.Series([values.get(number, nan) for number in rows], dtype=float)
-            column = column.mask(column.isin(codes))
-            whole = ((column % 1 == 0) & (column.abs() < 2**53)).all()
-            table[name] = column.astype("int64") if whole else column
-        else:
-            table[name] = _texts([as_text(cell) for cell in cells], declared)
+    numeric = {
+        name: cells
+        for name, cells in columns.items()
+        if name not in text and _holds_numbers(cells, missing, mostly=name != index)
+    }
+    decimal = decimal or _decimal_mark(numeric, rows, separator)
+    table = {
+        name: _numbers(name, cells, rows, missing, decimal)
+        if name in numeric
+        else _texts([as_text(cell) for cell in cells], missing)
+        for name, cells in columns.items()
+    }
     return pd.DataFrame(table)
 
 
-def _mostly_numbers(cells: list[Cell]) -> bool:
-    # Distinct values count too: one phrase for "no data" may fill most of a numeric column.
+def _holds_numbers(cells: Column, missing: set[str], mostly: bool) -> bool:
+    # Evenly spaced cells speak for a long column. If they mislead, `_numbers` still says so.
+    if mostly and len(cells) > 10_000 and all(map(_is_quantity, cells[:: len(cells) // 1000])):
+        return True
+    cells = [cell for cell in cells if not is_gap(cell, missing)]
     distinct = set(cells)
     words = {cell for cell in distinct if not is_number(cell)}
+    texts = [cell for cell in distinct - words if isinstance(cell, str)]
+    if any(map(_CODE.fullmatch, texts)) and all(map(str.isdecimal, texts)):
+        return False
+    if not mostly:
+        return not words
+    # Distinct values count too: one phrase for "no data" may fill most of a numeric column.
     return 2 * len(words) <= len(distinct) or 2 * sum(cell in words for cell in cells) < len(cells)
 
 
-def _decimal_mark(columns: dict[str, dict[int, Cell]], separator: str) -> str:
+def _is_quantity(cell: Cell) -> bool:
+    return is_number(cell) and not _CODE.fullmatch(as_text(cell))
+
+
+def _decimal_mark(columns: dict[str, Column], rows: list[int], separator: str) -> str:
     """Let the cells that can be read in only one way vote on the decimal mark."""
     votes, unclear = 0, None
     for name, cells in columns.items():
-        for row, cell in cells.items():
+        for row, cell in zip(rows, cells, strict=True):
             if isinstance(cell, str) and ("," in cell or "." in cell):
                 point, comma = _number(cell, "."), _number(cell, ",")
                 votes += (comma is None) - (point is None)
                 if point is not None and comma is not None and ("," in cell or separator == ";"):
                     unclear = unclear or f"{cell!r} in column {name!r}, row {row},"
-            if abs(votes) > 100:
-                break
+                if abs(votes) > 100:
+                    break
     if votes == 0 and unclear:
         raise InputError(
             f"{unclear} could have a decimal mark or a thousands mark. "
@@ -103,26 +115,29 @@ def _decimal_mark(columns: dict[str, dict[int, Cell]], separator: str) -> str:
     return "," if votes < 0 else "."
 
 
-def _numbers(name: str, cells: dict[int, Cell], decimal: str) -> dict[int, float]:
-    values = {}
-    for row, cell in cells.items():
-        value = _number(cell, decimal)
-        if value is None:
-            fix = f"If it means that the value is missing, pass missing=[{cell!r}]"
+def _numbers(
+    name: str, cells: Column, rows: list[int], missing: set[str], decimal: str
+) -> pd.Series:
+    column = pd.Series([_number(cell, decimal) for cell in cells], dtype=float)
+    for position in column.index[column.isna()]:
+        if not is_gap(cell := cells[position], missing):
+            fix = f"Correct it, or if it means that the value is missing, pass missing=[{cell!r}]"
             if is_number(cell):
                 fix = f"The other numbers have {decimal!r} as their decimal mark, so correct it"
             raise InputError(
-                f"Column {name!r} is mostly numbers, but row {row} holds {cell!r}. {fix}. "
-                f"To keep the column as text, pass text=[{name!r}]."
+                f"Column {name!r} is mostly numbers, but row {rows[position]} holds {cell!r}. "
+                f"{fix}. To keep the column as text, pass text=[{name!r}]."
             )
-        values[row] = value
-    percentages = [row for row, cell in cells.items() if isinstance(cell, str) and "%" in cell]
-    if 0 < len(percentages) < len(cells):
+    codes = [_number(code, decimal if "," in code else ".") for code in missing]  # such as -999
+    column = column.mask(column.isin([code for code in codes if code is not None]))
+    percentages = [at for at, cell in enumerate(cells) if isinstance(cell, str) and "%" in cell]
+    if 0 < len(percentages) < column.count():
         raise InputError(
-            f"In column {name!r}, row {percentages[0]} has a % sign and other rows have none. "
-            "Write them all in the same way."
+            f"In column {name!r}, row {rows[percentages[0]]} has a % sign and other rows have "
+            "none. Write them all in the same way."
         )
-    return values
+    whole = ((column == column.round()) & (column.abs() < 2**53)).all()
+    return column.astype("int64") if whole else column
 
 
 def _texts(cells: list[str], declared: set[str]) -> pd.Series:
