@@ -1,0 +1,29 @@
+"""Lesson 1 shows the figures that geometry and R give."""
+
+import json
+
+import numpy as np
+from lesson_support import ROOT, shown
+
+from pca_helpers import load_dataset, pca
+
+
+def test_two_points_on_axes_turned_by_45_degrees():
+    assert "A on the turned axes: (1.414, 0.000)" in shown("01-axes")
+    assert "B on the turned axes: (-0.707, 0.707)" in shown("01-axes")
+
+
+def test_the_cloud_has_the_shares_that_r_gives():
+    reference = json.loads((ROOT / "tests" / "reference" / "cloud3d.json").read_bytes())
+    fit = pca(load_dataset("cloud3d")[["x", "y", "z"]], scale=False)
+    np.testing.assert_allclose(fit.pve, reference["unscaled"]["pve"])
+    assert "PVE: 95.1 %, 3.8 %, 1.1 %" in shown("01-axes")
+
+
+def test_the_search_over_angles_agrees_with_the_closed_form():
+    (a, b), (_, c) = load_dataset("iris")[["Sepal.Length", "Petal.Length"]].cov().to_numpy()
+    angle = np.degrees(np.arctan2(2 * b, a - c) / 2)
+    middle, reach = (a + c) / 2, np.hypot((a - c) / 2, b)
+    most = f"most: {middle + reach:.2f} at {angle:.0f}°"
+    least = f"least: {middle - reach:.2f} at {angle + 90:.0f}°"
+    assert f"{most}, {least}" in shown("01-axes")
