@@ -9,7 +9,7 @@ import pandas as pd
 
 from pca_helpers.decomposition import pca
 from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError, whole_number
+from pca_helpers.validation import Array, InputError, several, whole_number
 
 _ROUNDING = 1e-10
 
@@ -100,7 +100,7 @@ def compare_rules(data: Any, thresholds: tuple[float, ...] = (0.8, 0.9)) -> pd.D
     fit = as_fit(data)
     kept = {"Kaiser": kaiser(fit)} if fit.scaled else {}
     kept["Elbow"] = elbow(fit)
-    for threshold in thresholds:
+    for threshold in several(thresholds):
         kept[f"{100 * threshold:g} % of variance"] = variance_threshold(fit, threshold)
     if fit.n is not None:
         kept["Parallel analysis"] = parallel_analysis(fit).k

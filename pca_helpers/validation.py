@@ -26,6 +26,11 @@ def listed(names: Iterable[Any], most: int = 6) -> str:
     return ", ".join(shown[:most]) + more
 
 
+def several(values: Any) -> list[Any]:
+    """Accept one value where a list is expected."""
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]
+
+
 def as_table(data: Any) -> pd.DataFrame:
     """Return `data` as a DataFrame with distinct column names."""
     if isinstance(data, pd.DataFrame):

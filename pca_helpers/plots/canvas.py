@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError
+from pca_helpers.validation import Array, InputError, several
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +22,10 @@ def axes_for(ax: Axes | None, width: float = 6.2, height: float = 3.9) -> Axes:
     """Return `ax`, or the Axes of a new figure of this size in inches."""
     # Importing pyplot takes half a second, which `pca` alone should not pay.
     import matplotlib.pyplot as plt
+    from matplotlib.figure import Figure
 
+    if isinstance(ax, np.ndarray | tuple | Figure):
+        raise InputError("ax takes one Axes: fig, axes = plt.subplots(1, 2), then ax=axes[0].")
     if ax is not None:
         return ax
     across = {"left": 0.95 / width, "right": 1 - 0.25 / width}
@@ -38,10 +41,26 @@ def make_room(
     A layout engine would do this too, but doubles the time that a figure takes to draw.
     """
     if ax.get_subplotspec() is not None:
-        box = ax.get_position(original=True)
-        shares = np.minimum(np.divide([[left, bottom], [right, top]], size_in_points(ax)), 0.45)
-        ax.set_position((*box.p0 + shares[0] * box.size, *box.size * (1 - shares.sum(axis=0))))
-        ax.set_in_layout(True)  # a layout engine, if there is one, still has the last word
+        inset = ax.get_axes_locator()
+        inset = inset if isinstance(inset, _Inset) else _Inset(ax)
+        inset.margins = np.maximum(inset.margins, [[left, bottom], [right, top]])
+        ax.set_axes_locator(inset)
+        ax.set_position(inset(ax, None), which="active")
+        ax.set_in_layout(True)  # which set_position turns off
+
+
+class _Inset:
+    """Keeps axes some points inside their panel, wherever a layout engine may move it."""
+
+    def __init__(self, ax: Axes) -> None:
+        self.get_subplotspec = ax.get_subplotspec  # tight_layout asks for this
+        self.margins: Array = np.zeros((2, 2))
+
+    def __call__(self, ax: Any, renderer: Any) -> Any:
+        panel = ax.get_position(original=True)
+        margins = self.margins * ax.figure.dpi / 72 / ax.figure.bbox.size
+        low, high = np.minimum(margins, 0.45 * panel.size)
+        return panel.from_extents(*panel.p0 + low, *panel.p1 - high)
 
 
 def size_in_points(ax: Axes) -> Array:
@@ -52,7 +71,8 @@ def text_width(text: str, font: Any = None) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    return text_to_path.get_text_width_height_descent(text, font or FontProperties(), False)[0]
+    measure, font = text_to_path.get_text_width_height_descent, font or FontProperties()
+    return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
 
 
 def widest(names: Iterable[Any]) -> float:
@@ -101,8 +121,7 @@ def require_fit(fit: Any) -> None:
 def chosen(fit: PCAResult, components: Any) -> list[str]:
     """Name the components that the caller asked for: one, or several."""
     require_fit(fit)
-    several = isinstance(components, list | tuple | range) and len(components)
-    return [fit.component(which) for which in (components if several else [components])]
+    return [fit.component(which) for which in several(components) or [components]]
 
 
 def with_share(fit: PCAResult, *names: str) -> str:

@@ -100,7 +100,8 @@ def _fan_out(tips: Array, offsets: Array, halves: Array) -> Array:
     stacked = abs(x[:, None] - x) < reach_x
     for _ in range(60):
         overlap = (reach_y + 0.5 - above * (y[:, None] - y)).clip(0)
-        y = y + 0.3 * (stacked * above * overlap).sum(axis=1)
+        pushes = stacked * above * overlap
+        y = y + 0.5 * pushes.sum(axis=1) / np.count_nonzero(pushes, axis=1).clip(1)
     return np.column_stack([x, y]) - tips
 
 

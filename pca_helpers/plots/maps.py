@@ -25,7 +25,14 @@ from pca_helpers.plots.canvas import (
     with_share,
 )
 from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError, listed, one_for_each_row, whole_number
+from pca_helpers.validation import (
+    Array,
+    InputError,
+    listed,
+    one_for_each_row,
+    several,
+    whole_number,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -203,8 +210,9 @@ def _label(
     ]
     _frame(ax, arrows.to_numpy(), texts[: len(arrows)])
     shafts = [arrows.to_numpy() * along for along in np.linspace(0.1, 1, 20)]
+    sample = points.to_numpy()[:: 1 + len(points) // 500]
     if texts:
-        ax.add_artist(Labels(ax, texts, len(arrows), np.vstack([points.to_numpy()[:500], *shafts])))
+        ax.add_artist(Labels(ax, texts, len(arrows), np.vstack([sample, *shafts])))
 
 
 def _frame(ax: Axes, tips: Array, names: list[Annotation]) -> None:
@@ -235,7 +243,7 @@ def _named(points: pd.DataFrame, labels: Any, groups: Any) -> pd.DataFrame:
     if isinstance(labels, int | np.integer):
         farthest = np.argsort(-np.hypot(*points.to_numpy().T), kind="stable")
         return points.iloc[farthest[: whole_number(int(labels), "labels", 0, 300)]]
-    wanted = [labels] if isinstance(labels, str) else list(labels)
+    wanted = several(labels)
     if unknown := [name for name in wanted if name not in points.index]:
         raise InputError(
             f"No row is called {listed(unknown)}. labels chooses among fit.scores.index; to name "

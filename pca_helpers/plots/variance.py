@@ -19,7 +19,7 @@ from pca_helpers.plots.canvas import (
 )
 from pca_helpers.regression import PCRResult
 from pca_helpers.result import PCAResult
-from pca_helpers.validation import InputError, whole_number
+from pca_helpers.validation import InputError, several, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,7 +68,7 @@ def plot_cumulative(
     """Plot the proportion of variance kept by 1, 2... `k` components, with threshold lines."""
     require_fit(fit)
     ax = _curve(fit.cumulative_pve, k, ax, "Variance kept")
-    for number, threshold in enumerate(thresholds):
+    for number, threshold in enumerate(several(thresholds)):
         height = choosing.proportion(threshold, "A threshold")
         dashes = (0, (6 / (number + 1), 2))
         ax.axhline(height, color=RED, linestyle=dashes, linewidth=1, label=f"{100 * height:g} %")

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from pca_helpers.reading.cells import read_cells
 from pca_helpers.reading.columns import as_text, convert_columns
 from pca_helpers.reading.layout import find_table
-from pca_helpers.validation import InputError, listed
+from pca_helpers.validation import InputError, listed, several
 
 
 def read_table(
@@ -46,9 +45,9 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     cells, separator = read_cells(Path(path).expanduser(), sheet, encoding)
-    declared = {as_text(value).strip().casefold() for value in _several(missing)}
+    declared = {as_text(value).strip().casefold() for value in several(missing)}
     columns, rows, notes = find_table(cells, header_row, declared)
-    text = _several(text)
+    text = several(text)
     if unknown := [name for name in (*text, index) if name is not None and name not in columns]:
         raise InputError(f"No column is called {listed(unknown)}. There are {listed(columns, 30)}.")
     if index is None and "" in columns:
@@ -57,7 +56,3 @@ def read_table(
     for note in notes:
         print(note)
     return table if index is None else table.set_index(index).rename_axis(index or None)
-
-
-def _several(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]

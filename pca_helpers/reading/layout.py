@@ -10,6 +10,7 @@ from pca_helpers.validation import InputError, listed
 
 _NOTE = re.compile(r"[#*†‡©]\D|(sources?|notes?|footnotes?)\b|[^:\d]+: |\(\d+ rows?\)", re.I)
 _NO_UNIT = re.compile(r"units?|:?-+:?", re.I)
+_YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(r"(grand )?totals?|sum|mean|average", re.I)
 
 
@@ -64,8 +65,9 @@ def _filled(row: list[Cell]) -> int:
 def _find_header(cells: Rows, missing: set[str]) -> int:
     """The first row that is about as wide as the data, and is not a remark above the names."""
 
-    def could_be_names(number: int) -> bool:
-        data = (is_number(cell) or is_gap(cell, missing) for cell in cells[number] if cell != "")
+    def could_be_names(number: int, or_years: bool = False) -> bool:
+        row = [cell for cell in cells[number] if not (or_years and _YEAR.fullmatch(as_text(cell)))]
+        data = (is_number(cell) or is_gap(cell, missing) for cell in row if cell != "")
         below = next((row for later, row in cells.items() if later > number), [])
         return not any(data) and any(is_number(cell) or is_gap(cell) for cell in below)
 
@@ -78,7 +80,7 @@ def _find_header(cells: Rows, missing: set[str]) -> int:
     for number, following in pairwise(wide):
         apart = following > number + 1 or filled[number] < usual or _is_remark(cells[number])
         wider = filled[following] - filled[number]
-        if not (wider > 1 or (wider >= 0 and apart and could_be_names(following))):
+        if not (wider >= 0 and apart and could_be_names(following, or_years=wider > 1)):
             return number
     return wide[-1]
 
@@ -148,5 +150,4 @@ def _columns(header: list[Cell], rows: Rows, start: int) -> dict[str, Column]:
 def _is_data(columns: dict[str, Column]) -> bool:
     """Whether the supposed names are numbers wherever the first row is, years apart."""
     above = [name for name, cells in columns.items() if name and is_number(cells[0])]
-    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in above)
-    return all(map(is_number, above)) and not years
+    return all(map(is_number, above)) and not all(map(_YEAR.fullmatch, above))

@@ -1,5 +1,6 @@
 """Each message names the cause and the next step."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +63,7 @@ CASES = {
     "data for fit": (lambda: h.plot_scree(STATES), r"pca\(data\), not a DataFrame"),
     "fit for model": (lambda: h.plot_cv(FIT), r"pcr\(X, y\)"),
     "same component": (lambda: h.plot_scores(FIT, (1, 1)), "two different"),
+    "all the axes": (lambda: h.plot_scree(FIT, ax=plt.subplots(2)[1]), "one Axes"),
     "scree's k": (lambda: h.plot_scree(FIT, k=9), "from 1 to 4"),
     "biplot's scale": (lambda: h.biplot(FIT, scale=2), "from 0 to 1"),
     "flat component": (lambda: h.biplot(h.pca(STATES[:2])), "no variance.*scale=0"),

@@ -57,11 +57,15 @@ def test_a_new_figure_holds_the_whole_plot_and_global_style_is_untouched(plot):
     "names",
     [("scree", "cv", "biplot", "circle"), ("scores", "loadings", "correlations", "contributions")],
 )
-def test_plots_in_a_plain_grid_use_their_own_axes_and_keep_apart(names):
+@pytest.mark.parametrize("tight", [False, True])
+def test_plots_in_a_grid_use_their_own_axes_and_keep_apart(names, tight):
     figure, grid = plt.subplots(2, 2, figsize=(11, 9))
     assert [PLOTS[name](ax=ax) for name, ax in zip(names, grid.flat, strict=True)] == figure.axes
     assert len(plt.get_fignums()) == 1
+    if tight:
+        figure.tight_layout()
     boxes = [ax.get_tightbbox() for ax in drawn(figure).axes]
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
@@ -230,3 +234,8 @@ def test_categorical_groups_keep_their_order():
         "medium",
         "high",
     ]
+
+
+def test_a_crowd_of_arrows_keeps_its_names_nearby():
+    ax = drawn(h.plot_correlation_circle(genes, top=150))
+    assert np.abs([text.get_position() for text in ax.texts]).max() < 500

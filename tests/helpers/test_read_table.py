@@ -187,6 +187,7 @@ def test_options(read):
         ('a,b\n"1,234",1\n', "'1,234' in column 'a', row 2.*decimal="),
         (PLAIN.replace("Sète", "Sète, Hérault"), "Row 3 has more cells"),
         ('a,b,n\n1,2,"x\n3,4,y\n5,6,z\n', "row 2.*quote"),
+        (PLAIN.replace("Brest", "Brest, Finistère, France"), "Row 2 has more cells"),
         (PLAIN.replace("change", "rain"), "called 'rain'"),
         (PLAIN + PLAIN, "row 5 holds 'rain'"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "header_row=0"),
