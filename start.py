@@ -27,13 +27,13 @@ def install(extras: str) -> None:
     if done.exists() and PYTHON.exists():
         return
     print("Installing the course. This happens once, and takes a few minutes.", flush=True)
-    pip = [PYTHON, "-m", "pip"]
+    pip = [str(PYTHON), "-m", "pip"]
     if not PYTHON.exists() or subprocess.run([*pip, "--version"], capture_output=True).returncode:
         # Debian's Python cannot put pip into an environment, so borrow the one outside.
         borrowed = subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True)
         venv.create(ENVIRONMENT, with_pip=not borrowed.returncode, symlinks=os.name != "nt")
         if borrowed.returncode:
-            pip = [sys.executable, "-m", "pip", "--python", PYTHON]
+            pip = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
     options = ["--quiet", "--disable-pip-version-check", "-c", "constraints.txt"]
     if subprocess.call([*pip, "install", *options, "-e", f".{extras}"], cwd=HERE):
         sys.exit("The installation failed. Check your network connection, and run this again.")

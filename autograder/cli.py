@@ -69,9 +69,12 @@ def demo(
     lesson: Annotated[str | None, Option(help="Which lesson. Default: the second.")] = None,
 ) -> None:
     """Make a course, and grade a simulated class in it."""
-    from autograder.demo.tour import run_demo
+    from autograder.sandbox.launch import best_launcher
 
-    run_demo(folder, students, lesson)
+    with best_launcher() as launcher:
+        from autograder.demo.tour import run_demo
+
+        run_demo(folder, students, lesson, launcher)
 
 
 @app.command()

@@ -1,42 +1,52 @@
 """Writes files so that an interruption leaves the old content or the new, never half."""
 
-import io
+import hashlib
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+FORMAT = 1  # of the records that we keep in a course folder
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def write_file(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    if path.is_file() and path.read_bytes() == data:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    if not (path.is_file() and path.read_bytes() == data):
+        with _replacing(path) as partial:
+            partial.write_bytes(data)
 
 
 def write_json(path: Path, value: Any) -> None:
     write_file(path, json.dumps(value))
 
 
-def write_zip(path: Path, files: Mapping[str, str | bytes]) -> None:
+def write_zip(path: Path, files: Mapping[str, bytes | Path]) -> None:
     """Files that start with #! are marked executable."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
+    with _replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, given in sorted(files.items()):
+            content = given.read_bytes() if isinstance(given, Path) else given
             entry = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
             entry.create_system = 3  # Unix, so that the mode is honoured
-            entry.external_attr = (0o100755 if content[:2] in ("#!", b"#!") else 0o100644) << 16
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_file(path, buffer.getvalue())
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{digest(path.name.encode())[:16]}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def is_clutter(parts: tuple[str, ...]) -> bool:

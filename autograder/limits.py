@@ -18,6 +18,7 @@ class Limits:
     notebook_output_mb: float = 20
     value_mb: float = 64
     file_mb: float = 100
+    submission_mb: float = 200
     notebook_cells: int = 2000
     download_mb: float = 4000
     download_files: int = 20_000

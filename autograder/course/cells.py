@@ -10,6 +10,7 @@ from autograder.limits import MB, Limits
 from pca_helpers.reading.cells import decode_text
 
 _IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
+TOO_LARGE = b"This file is too large to be read."  # stands in for its content
 _HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
 
 
@@ -84,7 +85,7 @@ def titles(cells: list[Cell], deepest: int = 6) -> list[str]:
 
 def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
     """Read a notebook however it was saved, keeping only what grading uses."""
-    if len(raw) > limits.file_mb * MB:
+    if raw == TOO_LARGE or len(raw) > limits.file_mb * MB:
         raise Unreadable(f"it is over the limit of {limits.file_mb:g} MB")
     if not raw.strip():
         raise Unreadable("it is empty")

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dateutil import tz
 from filelock import FileLock, Timeout
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
@@ -57,6 +59,22 @@ class Course:
                     f"called {', '.join(names)}."
                 )
         return Limits(**self.config.Limits)
+
+    def as_utc(self, time: datetime) -> datetime:
+        """A time on the course's clock, as nbgrader stores it."""
+        return (
+            time.replace(tzinfo=time.tzinfo or self.timezone).astimezone(UTC).replace(tzinfo=None)
+        )
+
+    def shown(self, stored: datetime) -> str:
+        return f"{stored.replace(tzinfo=UTC).astimezone(self.timezone):%Y-%m-%d %H:%M %Z}"
+
+    @cached_property
+    def timezone(self) -> tzinfo:
+        name = self.config.Exchange.get("timezone", "UTC")
+        if zone := tz.gettz(name):
+            return zone
+        raise UserError(f'{CONFIG_FILE} has the time zone {name!r}. Give one like "Europe/London".')
 
     def folder(self, step: str) -> Path:
         """The folder for one of nbgrader's steps, such as "source" or "submitted"."""

@@ -1,6 +1,5 @@
 """Opens the lessons in JupyterLab, in a working copy."""
 
-import hashlib
 import json
 import os
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.course.content import CONTENT
-from autograder.files import read_folder, write_file, write_json
+from autograder.files import digest, read_folder, write_file, write_json
 
 _RECORD = ".handed-out.json"
 
@@ -23,7 +22,7 @@ def open_lessons(copy: Path, arguments: Sequence[str]) -> int:
     handed_out = json.loads((copy / _RECORD).read_bytes())
     notebooks = sorted(name for name in handed_out if name.endswith(".ipynb"))
     notebooks = [name for name in notebooks if (copy / name).is_file()]
-    begun = [name for name in notebooks if _digest((copy / name).read_bytes()) != handed_out[name]]
+    begun = [name for name in notebooks if digest((copy / name).read_bytes()) != handed_out[name]]
     begun.sort(key=lambda name: -(copy / name).stat().st_mtime)
     print(f"Your work is in {copy}. Leave this window open while you work.", flush=True)
     page = quote([*begun, *notebooks, ""][0])
@@ -39,8 +38,8 @@ def update_working_copy(lessons: Path, copy: Path) -> list[str]:
     handed_out = json.loads(record.read_bytes()) if record.is_file() else {}
     notes = []
     for name, content in read_folder(lessons).items():
-        path, version = copy / name, _digest(content)
-        if not path.exists() or _digest(path.read_bytes()) in (handed_out.get(name), version):
+        path, version = copy / name, digest(content)
+        if not path.exists() or digest(path.read_bytes()) in (handed_out.get(name), version):
             write_file(path, content)
         elif handed_out.get(name) != version:
             beside = path.with_stem(f"{path.stem}-new-{version[:4]}")
@@ -67,7 +66,3 @@ def run_jupyter(folder: Path, arguments: Sequence[str]) -> int:
             with suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks whether to stop
                 server.wait()
     return server.returncode
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

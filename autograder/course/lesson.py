@@ -3,12 +3,12 @@
 import ast
 import contextlib
 import copy
-import hashlib
 import logging
 import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from autograder.course.cells import Cell, Role, as_cell, titles
 from autograder.course.folder import Course
 from autograder.course.preprocessors import CalmStubs, SealAnswers
 from autograder.errors import UserError
-from autograder.files import files_in
+from autograder.files import digest, files_in
 
 WITHOUT_SOLUTIONS = [
     stock.IncludeHeaderFooter,
@@ -116,7 +116,8 @@ class Lesson:
     def fingerprint(self) -> str:
         """Changes when anything that bears on a mark does."""
         cells = [(n.name, c.source, c.nbgrader, c.tags) for n in self.notebooks for c in n.master]
-        return hashlib.sha256(repr((cells, self.files)).encode()).hexdigest()
+        guides = [c.source for n in self.notebooks for c in n.solution if c.is_manual]
+        return digest(repr((cells, guides, self.files, metadata.version("pca-course"))).encode())
 
     def libraries(self) -> set[str]:
         """The modules that the solution imports, and so that students are likely to."""

@@ -54,7 +54,7 @@ class CalmStubs(ClearSolutions):
 
 
 class SealAnswers(NbGraderPreprocessor):
-    """Encodes a visible check whose text would show its answer. This hides it from a glance only."""
+    """Encodes a visible check whose text would show its answer, which hides it from a glance."""
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
         test = as_cell(cell)

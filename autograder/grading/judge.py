@@ -14,21 +14,13 @@ from autograder.course.cells import Cell, Role
 from autograder.course.lesson import Notebook
 from autograder.errors import UserError
 from autograder.grading.repair import Step, is_untouched
+from autograder.grading.result import Mark
 from autograder.grading.run import Runner
+from autograder.grading.skipping import must_run
 from autograder.limits import Limits
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import Output
 from autograder.sandbox.process import Stopped
-
-
-@dataclass(frozen=True)
-class Mark:
-    """What one cell earned; None if a person must decide. The message is safe to show."""
-
-    score: float | None
-    state: str = ""
-    message: str = ""
-    mistake: str = ""
 
 
 @dataclass
@@ -71,9 +63,13 @@ def mark_notebook(
     So nothing that the student's code learns from a hidden test can reach the feedback.
     """
     run, postponed = Run(), []
+    cells = [Cell(s.kind, "") if s.position is None else notebook.master[s.position] for s in steps]
+    skippable = [c.is_illustration or (c.role is Role.TEST and c.uses_checks) for c in cells]
+    needed = must_run([step.source if step.kind == "code" else "" for step in steps], skippable)
     with Runner(launcher, files, limits) as runner:
-        for index, step in enumerate(steps):
-            cell = Cell(step.kind, "") if step.position is None else notebook.master[step.position]
+        for index, (step, cell) in enumerate(zip(steps, cells, strict=True)):
+            if index in needed:
+                runner.run(step.source)
             hidden = step.position is not None and notebook.is_hidden(step.position)
             if cell.role is Role.TEST and cell.uses_checks:
                 try:
@@ -83,7 +79,8 @@ def mark_notebook(
                     with suppress(Stopped):
                         runner.save_names(index)
             elif cell.role is Role.TEST:
-                run.marks[cell.name] = _as_nbgrader_marks(cell, runner.run(cell.source), hidden)
+                outputs = runner.run(cell.source, history=not hidden)
+                run.marks[cell.name] = _as_nbgrader_marks(cell, outputs, hidden)
             elif step.kind == "code" and not cell.is_illustration:
                 run.outputs[index] = runner.run(step.source)
             if cell.is_manual:
@@ -108,7 +105,7 @@ def _judge(cell: Cell, judging: _Session, hidden: bool, restore: int | None = No
         shown = replace(verdict, detail="") if hidden else verdict
         return Mark(0, verdict.state, shown.message, verdict.mistake)
     except Stopped as stop:
-        judging.runner.problems.append(str(stop))
+        judging.runner.problems.append(f"A test was stopped, and the rest was graded. {stop}")
         return Mark(0, State.WRONG, f"This could not be checked. {stop}")
     except AssertionError:
         return Mark(0, State.WRONG)

@@ -6,7 +6,7 @@ marks. So this works on its tables directly, by column and by key.
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from autograder.course.cells import Role
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson, Notebook
 from autograder.errors import UserError
+from autograder.intake.identity import Student
 
 Key = tuple[str, str]  # the names of a notebook and of a cell in it
 
@@ -109,15 +110,16 @@ class Records:
             self._db.execute(delete(table).where(table.cell_id == row.id))
         self._db.delete(row)
 
-    def students(self) -> list[Any]:
-        s = api.Student
-        return list(
-            self._db.execute(select(s.id, s.first_name, s.last_name, s.email, s.lms_user_id))
-        )
+    def students(self) -> list[Student]:
+        columns = [getattr(api.Student, field.name) for field in fields(Student)]
+        return [
+            Student(*(text or "" for text in row)) for row in self._db.execute(select(*columns))
+        ]
 
-    def add_students(self, students: Mapping[str, Mapping[str, str]]) -> None:
-        for student, details in students.items():
-            self._row(api.Student, {key: text for key, text in details.items() if text}, id=student)
+    def save_students(self, students: Collection[Student]) -> None:
+        for student in set(students) - set(self.students()):
+            details = {key: text or None for key, text in vars(student).items() if key != "id"}
+            self._row(api.Student, details, id=student.id)
         self._db.commit()
 
     def save(
@@ -222,6 +224,12 @@ class Records:
 
     def set_due_date(self, lesson: str, due: datetime) -> None:
         self._row(api.Assignment, {"duedate": due}, name=lesson)
+        self._db.commit()
+
+    def set_extension(self, lesson: str, student: str, extension: timedelta) -> None:
+        assignment = self._row(api.Assignment, {}, name=lesson)
+        keys = {"assignment_id": assignment, "student_id": student}
+        self._row(api.SubmittedAssignment, {"extension": extension}, **keys)
         self._db.commit()
 
     def save_penalties(self, lesson: str, penalties: Mapping[Key, float]) -> None:

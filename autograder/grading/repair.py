@@ -38,7 +38,7 @@ def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
 
 
 def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:
-    """Find each cell's place in the lesson: by nbgrader's id, by Jupyter's, or by text and order."""
+    """Find each cell's place in the lesson: by nbgrader's id, Jupyter's id, or text and order."""
     by_name = {cell.name: at for at, cell in enumerate(lesson) if cell.name}
     # Some editors number cells from the top, so such an id says nothing about a cell.
     by_id = {c.id: at for at, c in enumerate(lesson) if not c.id.removeprefix("cell-").isdigit()}

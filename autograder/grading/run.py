@@ -25,11 +25,12 @@ class Runner:
     def reset_clock(self) -> None:
         self._seconds_left = self._limits.notebook_seconds
 
-    def run(self, code: str) -> list[Output]:
+    def run(self, code: str, history: bool = True) -> list[Output]:
+        """Without `history`, the code stays out of IPython's `In`."""
         try:
-            reply = self._request({"run": code}, repeat=True)
+            reply = self._request({"run": code, "history": history}, repeat=True)
         except Stopped as stop:
-            self.problems.append(str(stop))
+            self.problems.append(f"A cell was stopped, and the rest was graded. {stop}")
             return [error("Stopped", f"This cell was stopped. {stop}")]
         for output in reply[:1000] if isinstance(reply, list) else ():
             self._outputs.add(output)

@@ -4,11 +4,11 @@ import ctypes
 import errno
 import fcntl
 import os
+import platform
 import resource
 import signal
 import socket
 import termios
-import platform
 from pathlib import Path
 
 import psutil

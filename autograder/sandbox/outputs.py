@@ -1,6 +1,6 @@
 """A cell's outputs, reduced to text and pictures, and cut to size.
 
-The sandbox uses this to keep its replies small. The grader uses it again, because it trusts nothing.
+The sandbox uses this to keep its replies small. The grader uses it again, as it trusts nothing.
 """
 
 import re

@@ -75,7 +75,7 @@ class GradingShell(InteractiveShell):
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """Show the student's own lines only. IPython's full traceback takes a quarter second."""
-        problem = (exc_tuple or sys.exc_info())[1]
+        problem: Any = (exc_tuple or sys.exc_info())[1]
         if hasattr(problem, "_render_traceback_"):
             lines = problem._render_traceback_()
         else:

@@ -1,4 +1,4 @@
-"""The process in which a student's code runs. It does what the grader asks, one request at a time."""
+"""The process in which a student's code runs. It answers the grader's requests, one at a time."""
 
 import importlib
 import os
@@ -77,7 +77,7 @@ def _handle(request: dict[str, Any], shell: GradingShell, saved: dict[int, dict[
     match request:
         case {"run": code}:
             shell.outputs.take()
-            shell.run_cell(code, store_history=True)
+            shell.run_cell(code, store_history=request["history"])
             return shell.outputs.take()
         case {"save": slot}:
             saved[slot] = dict(shell.user_ns)

@@ -1,0 +1,164 @@
+"""What happens to notebooks on their way to the instructor. None of `HARMLESS` may cost a mark."""
+
+import copy
+import io
+import json
+import random
+import zipfile
+from collections.abc import Callable
+
+from autograder.demo.simulate import Json
+
+Files = dict[str, bytes]
+Edit = Callable[[Json, random.Random], None]
+
+
+def saved(notebook: Json) -> bytes:
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode()
+
+
+def zipped(files: Files) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def code_cell(source: str) -> Json:
+    return {
+        "cell_type": "code",
+        "metadata": {},
+        "source": source,
+        "outputs": [],
+        "execution_count": None,
+    }
+
+
+def _pick(notebook: Json, chance: random.Random, kind: str = "code", /, **flags: bool) -> int:
+    found = [
+        at
+        for at, cell in enumerate(notebook["cells"])
+        if cell["cell_type"] == kind
+        and flags.items() <= cell["metadata"].get("nbgrader", {}).items()
+    ]
+    if not found:
+        raise LookupError("The notebook has no such cell.")
+    return chance.choice(found)
+
+
+def _copy_answer(notebook: Json, chance: random.Random) -> None:
+    at = _pick(notebook, chance, solution=True)
+    notebook["cells"].insert(at, copy.deepcopy(notebook["cells"][at]))
+
+
+def _split_answer(notebook: Json, chance: random.Random) -> None:
+    at = _pick(notebook, chance, solution=True)
+    notebook["cells"].insert(at, copy.deepcopy(notebook["cells"][at]) | {"source": "import math"})
+
+
+def _answer_in_new_cell(notebook: Json, chance: random.Random, kind: str = "code") -> None:
+    at = _pick(notebook, chance, kind, solution=True)
+    cell = notebook["cells"][at]
+    new: Json = {key: value for key, value in cell.items() if key != "id"} | {"metadata": {}}
+    notebook["cells"].insert(at + 1, new)
+    cell["source"] = ""
+
+
+def _delete(**flags: bool) -> Edit:
+    return lambda notebook, chance: notebook["cells"].pop(_pick(notebook, chance, **flags))
+
+
+def _edit_test(notebook: Json, chance: random.Random) -> None:
+    notebook["cells"][_pick(notebook, chance, grade=True, solution=False)]["source"] = "print('ok')"
+
+
+def _strip_metadata(notebook: Json, _: random.Random) -> None:
+    notebook |= {"metadata": {}, "nbformat_minor": 2}
+    for cell in notebook["cells"]:
+        cell["metadata"] = {}
+        cell.pop("id", None)
+
+
+def _save_in_colab(notebook: Json, chance: random.Random) -> None:
+    notebook |= {"metadata": {"colab": {"provenance": []}}, "nbformat_minor": 0}
+    for cell in notebook["cells"]:
+        cell["metadata"] = {"id": f"{chance.getrandbits(48):x}"}
+        cell.pop("id", None)
+
+
+def _save_in_vs_code(notebook: Json, _: random.Random) -> None:
+    notebook["metadata"]["kernelspec"] = {"name": "conda-env-stats-py", "display_name": ".venv"}
+    for cell in notebook["cells"]:
+        cell["source"] = cell["source"].replace("\n", "\r\n")
+
+
+def _adding(source: str) -> Edit:
+    def add(notebook: Json, chance: random.Random) -> None:
+        notebook["cells"].insert(chance.randrange(1, len(notebook["cells"])), code_cell(source))
+
+    return add
+
+
+def _add_script(notebook: Json, chance: random.Random) -> None:
+    script = "<script>document.title = 'ran'</script><img src=x onerror=\"document.title = 'ran'\">"
+    _adding(f"from IPython.display import HTML\nprint({script!r})\nHTML({script!r})")(
+        notebook, chance
+    )
+    notebook["cells"].append({"cell_type": "markdown", "metadata": {}, "source": script})
+
+
+EDITS: dict[str, Edit] = {
+    "answer cell copied": _copy_answer,
+    "answer cell split": _split_answer,
+    "answer in a new cell": _answer_in_new_cell,
+    "written answer in a new cell": lambda nb, chance: _answer_in_new_cell(nb, chance, "markdown"),
+    "test deleted": _delete(grade=True, solution=False),
+    "locked cell deleted": _delete(locked=True, grade=False),
+    "test edited": _edit_test,
+    "metadata stripped": _strip_metadata,
+    "saved by Colab": _save_in_colab,
+    "saved by VS Code": _save_in_vs_code,
+    "a warning": _adding("import warnings\nwarnings.warn('careful')"),
+    "exit": _adding("exit()"),
+    "a crash": _adding("import os\nos._exit(1)"),
+    "memory exhausted": _adding("too_much = bytearray(10**11)"),
+    "pip, input and magics": _adding(
+        "!pip install pca\n%matplotlib notebook\nname = input('Name? ')"
+    ),
+    "50 MB of output": _adding("print('x' * 50_000_000)"),
+    "a script": _add_script,
+}
+
+Saving = Callable[[Json, str], Files]
+
+
+def _edited(edit: Edit) -> Saving:
+    def save(notebook: Json, name: str) -> Files:
+        edit(notebook, random.Random(0))
+        return {name: saved(notebook)}
+
+    return save
+
+
+HARMLESS: dict[str, Saving] = {name: _edited(edit) for name, edit in EDITS.items()} | {
+    "renamed": lambda notebook, _: {"hw1 (1).ipynb": saved(notebook)},
+    "byte-order mark": lambda notebook, name: {name: b"\xef\xbb\xbf" + saved(notebook)},
+    "zipped on a Mac": lambda notebook, name: {
+        "work.zip": zipped(
+            {
+                f"work/{name}": saved(notebook),
+                f"work/.ipynb_checkpoints/{name}": saved(notebook | {"cells": []}),
+                f"__MACOSX/work/._{name}": b"\0\5\x16\7",
+            }
+        )
+    },
+}
+FATAL: dict[str, Saving] = {
+    "cut short": lambda notebook, name: {name: saved(notebook)[:5000]},
+    "empty": lambda _, name: {name: b""},
+    "a PDF": lambda _, name: {name.replace(".ipynb", ".pdf"): b"%PDF-1.7\n"},
+    "another notebook": lambda nb, name: {
+        name: saved(nb | {"cells": [code_cell("print('hello')")]})
+    },
+}

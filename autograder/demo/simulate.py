@@ -1,0 +1,66 @@
+"""Simulated students, who make the mistakes that a solution lists.
+
+A line `# typical mistake: old => new` in a solution region gives one, as a replacement in its cell.
+"""
+
+import json
+import random
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.course.cells import Role
+from autograder.course.lesson import Notebook
+
+_MISTAKE = re.compile(r"^ *# typical mistake: (.+) => (.*)\n", re.M)
+_MARKER = re.compile(r"^.*### (BEGIN|END) SOLUTION.*\n?", re.M)
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Attempt:
+    notebook: Json
+    wrong: set[str]  # the names of the answer cells that hold a mistake, or nothing
+
+
+def model_answer(source: str) -> str:
+    return _MARKER.sub("", _MISTAKE.sub("", source)).rstrip()
+
+
+def typical_mistakes(source: str) -> list[str]:
+    return [model_answer(source).replace(old, new) for old, new in _MISTAKE.findall(source)]
+
+
+def attempt(notebook: Notebook, seed: int, skill: float | None = None) -> Attempt:
+    """A worked notebook. `skill` is the chance that an answer is right."""
+    chance = random.Random(seed)
+    skill = chance.uniform(0.55, 1) if skill is None else skill
+    worked, wrong = json.loads(json.dumps(notebook.released_file)), set()
+    for cell, solution in zip(worked["cells"], notebook.solution, strict=True):
+        if solution.role is not Role.ANSWER:
+            continue
+        answer = model_answer(solution.source)
+        if solution.kind == "markdown":
+            model = answer.split("**Marking guide")[0].replace("**Model answer**", "").strip()
+            sentences = re.split(r"(?<=\.)\s+(?=[A-Z])", model)
+            answer = " ".join(sentences[: max(1, round(skill * len(sentences)))])
+        elif solution.source != cell["source"] and chance.random() > skill:
+            wrong.add(solution.name)
+            mistakes = typical_mistakes(solution.source)
+            if not mistakes or chance.random() < 0.2:
+                continue
+            answer = chance.choice(mistakes)
+        cell["source"] = answer + f"\n# simulated student {seed}" * (solution.kind == "code")
+    return Attempt(worked, wrong)
+
+
+def automatic_points(notebook: Notebook, wrong: set[str]) -> float:
+    """What the exercises that were answered rightly are worth."""
+    return sum(
+        notebook.released[at].points or 0
+        for exercise in notebook.exercises
+        for at in exercise.marked
+        if notebook.released[at].role is Role.TEST
+        and notebook.released[exercise.answer].name not in wrong
+    )

@@ -1,0 +1,53 @@
+"""The notebook that the marker sees in the formgrader. It holds no hidden test and no script."""
+
+import re
+from typing import Any
+
+from autograder.course.cells import Role
+from autograder.course.lesson import Notebook
+from autograder.course.nbgrader_setup import GUIDE_TAG
+from autograder.grading.judge import Run
+from autograder.grading.repair import Step
+from autograder.pages.markdown import inert_html
+from autograder.sandbox.outputs import error, stream
+
+
+def autograded_notebook(
+    notebook: Notebook, steps: list[Step], run: Run, notes: list[str]
+) -> dict[str, Any]:
+    cells = [_prose(inert_html("**Notes from grading.** " + " ".join(notes)))] if notes else []
+    for index, step in enumerate(steps):
+        original = None if step.position is None else notebook.released[step.position]
+        is_own = original is None or original.source != step.source
+        if step.kind == "code":
+            outputs = run.outputs.get(index, [])
+            if original and original.role is Role.TEST:
+                mark = run.marks[original.name]
+                text = f"{mark.state}. {mark.message}".strip(". ")
+                outputs = [stream("stdout", text) if mark.score else error("CheckFailed", text)]
+            cell = _prose(step.source) | {"cell_type": "code", "outputs": outputs}
+            cell["execution_count"] = None
+        else:
+            cell = _prose(inert_html(step.source) if is_own else step.source)
+        cells.append(cell)
+        if original and step.position is not None:
+            cell["metadata"] = {"nbgrader": original.nbgrader} if original.nbgrader else {}
+            if original.is_manual:
+                guide = _prose(_guide(notebook.solution[step.position].source, original.kind))
+                cells.append(guide | {"metadata": {"tags": [GUIDE_TAG]}})
+    return {
+        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
+        "metadata": notebook.released_file.metadata,
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def _prose(source: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def _guide(solution: str, kind: str) -> str:
+    text = re.sub(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$", "", solution, flags=re.M).strip()
+    lines = (f"```\n{text}\n```" if kind == "code" else text).splitlines()
+    return "\n".join(f"> {line}" for line in ["*For the marker only.*", "", *lines])

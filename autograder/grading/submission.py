@@ -1,0 +1,116 @@
+"""Grades one student's files: choose the notebook, repair it, run it, judge it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from autograder.course.cells import Cell, Role
+from autograder.course.lesson import Lesson, Notebook
+from autograder.files import digest
+from autograder.grading.autograded import autograded_notebook
+from autograder.grading.choose import EXCHANGE_FILES, Chosen, choose, is_notebook
+from autograder.grading.data_files import with_local_paths
+from autograder.grading.judge import Run, mark_notebook
+from autograder.grading.repair import Step, repair
+from autograder.grading.result import NotebookResult, Result, Work
+from autograder.intake.ledger import Fate
+from autograder.limits import Limits
+from autograder.sandbox.launch import Launcher
+
+
+def fingerprint(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> str:
+    """Changes when the submission needs grading again."""
+    contents = {name: digest(content) for name, content in files.items()}
+    return digest(repr((lesson.fingerprint, contents, limits)).encode())
+
+
+def grade_submission(
+    lesson: Lesson, files: Mapping[str, bytes], launcher: Launcher, limits: Limits
+) -> tuple[Result, dict[str, Any]]:
+    """Return the result, and each notebook as the formgrader is to show it."""
+    result, for_formgrader = Result(fingerprint(lesson, files, limits)), {}
+    choice = choose(files, lesson, limits)
+    causes = [f"{name} cannot be graded: {why}." for name, why in choice.unusable.items()]
+    missing = [n.name for n in lesson.notebooks if n.name not in choice.notebooks]
+    fate = Fate.ATTENTION if missing else Fate.IGNORED
+    result.unused = {name: [fate, why] for name, why in choice.unusable.items()}
+    if not choice.notebooks or (missing and causes):
+        result.cause = " ".join(causes[:5]) or "No notebook was handed in."
+        return result, {}
+    result.attention += [
+        f"{name}.ipynb was not handed in, so it earns nothing." for name in missing
+    ]
+    result.notes += causes[:5]
+    for name in choice.passed_over:
+        result.unused[name] = [Fate.SUPERSEDED, "another copy has as many answers, or more"]
+        result.attention.append(f"There are several copies of the notebook; {name} was not used.")
+    for notebook in lesson.notebooks:
+        chosen = choice.notebooks.get(notebook.name) or Chosen("", notebook.released)
+        if chosen.file and PurePosixPath(chosen.file).name != f"{notebook.name}.ipynb":
+            result.notes.append(f"The notebook was handed in as {chosen.file}.")
+        repaired = repair(chosen.cells, notebook)
+        own = _own_files(files, chosen.file)
+        steps = [
+            _with_local_paths(step, notebook, [*own, *lesson.files]) for step in repaired.steps
+        ]
+        if steps != repaired.steps:
+            result.notes.append("A file's path was changed to that of the file handed in.")
+        run = mark_notebook(notebook, steps, own | lesson.files, launcher, limits)
+        result.notes += repaired.notes
+        result.attention += run.problems
+        collected = result.notebooks[notebook.name] = _collect(notebook, repaired.steps, run)
+        result.answers[notebook.name] = _answer_digests(notebook, collected)
+        for_formgrader[notebook.name] = autograded_notebook(
+            notebook, repaired.steps, run, result.notes
+        )
+    return result, for_formgrader
+
+
+def _own_files(files: Mapping[str, bytes], notebook_file: str) -> dict[str, bytes]:
+    """The student's other files, named as the notebook would see them."""
+    beside = f"{PurePosixPath(notebook_file).parent}/"
+    others = [name for name in files if not is_notebook(name) and name not in EXCHANGE_FILES]
+    if any(name.startswith(beside) for name in others):
+        # What lies elsewhere in their zip goes into a folder, where no name can clash.
+        inside = {n.removeprefix(beside): files[n] for n in others if n.startswith(beside)}
+        return inside | {f".elsewhere/{n}": files[n] for n in others if not n.startswith(beside)}
+    return {name: files[name] for name in others}
+
+
+def _with_local_paths(step: Step, notebook: Notebook, files: list[str]) -> Step:
+    is_own = step.position is None or notebook.released[step.position].source != step.source
+    if step.kind != "code" or not is_own:
+        return step
+    return replace(step, source=with_local_paths(step.source, files))
+
+
+def _collect(notebook: Notebook, steps: list[Step], run: Run) -> NotebookResult:
+    """Give each exercise its answer cell, and the cells that the student added beside it."""
+    collected = NotebookResult(run.marks, {}, [])
+    owner: Cell | None = None
+    following = [step.position for step in steps]
+    for index, step in enumerate(steps):
+        work = Work(step.kind, step.source, run.outputs.get(index, []))
+        if step.position is not None:
+            cell = notebook.released[step.position]
+            if cell.role is Role.ANSWER:
+                collected.work.setdefault(cell.name, []).append(work)
+            owner = cell if cell.role is Role.ANSWER else owner if cell.role is Role.TEST else None
+            continue
+        below = next((notebook.released[at] for at in following[index:] if at is not None), None)
+        if home := below if below and below.role is Role.ANSWER and not owner else owner:
+            collected.work.setdefault(home.name, []).append(work)
+        else:
+            collected.elsewhere.append(work)
+    return collected
+
+
+def _answer_digests(notebook: Notebook, collected: NotebookResult) -> dict[str, str]:
+    """For each marked cell, what a manual mark on it would have been given for."""
+    digests: dict[str, str] = {}
+    for exercise in notebook.exercises:
+        work = collected.work.get(notebook.released[exercise.answer].name) or collected.elsewhere
+        text = "\n".join(Cell(part.kind, part.source).text for part in work)
+        digests |= {notebook.released[at].name: digest(text.encode()) for at in exercise.marked}
+    return digests

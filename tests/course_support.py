@@ -1,0 +1,182 @@
+"""A course with one small lesson, and ways to work it and to read its marks."""
+
+import csv
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader.api import Gradebook
+
+from autograder.course.folder import CONFIG_FILE, Course
+from autograder.course.kit import TEMPLATES
+from autograder.course.lesson import Lesson
+from autograder.demo.damage import saved, zipped
+from autograder.demo.simulate import attempt
+from autograder.grading.result import Result
+from autograder.week import export_lesson, grade_lesson
+
+AUTOMATIC, WRITTEN = 7, 3
+
+
+def cell(name, source, *, answer=False, points=None, markdown=False, tags=()):
+    made = (new_markdown_cell if markdown else new_code_cell)(source, id=name)
+    flags = {"solution": answer, "grade": points is not None, "locked": not answer, "task": False}
+    made.metadata.nbgrader = {"schema_version": 3, "grade_id": name, **flags}
+    made.metadata.nbgrader.update({} if points is None else {"points": points})
+    made.metadata.update({"tags": list(tags)} if tags else {})
+    return made
+
+
+def solution(text, indent=""):
+    return f"{indent}### BEGIN SOLUTION\n{indent}{text}\n{indent}### END SOLUTION"
+
+
+def quiz_cells():
+    check = "from autograder import check\n"
+    function = "return np.linalg.eigvalsh(data.corr())[::-1]"
+    hidden = 'check.eigenvalues(check.call("spectrum", check.unseen(seed=4242), by_hand=True))'
+    setup = "import numpy as np\nfrom pca_helpers import load_dataset\nscor = load_dataset('scor')"
+    return [
+        new_markdown_cell("# Quiz\n\n**How much is in PC1?**\n\n## Variances", id="opening"),
+        cell("setup", setup),
+        cell("shown", "from math import tau\nprint('ILLUSTRATED')", tags=["illustration"]),
+        new_markdown_cell("### Exercise 1\n\nWrite `spectrum`, for $R v = \\lambda v$.", id="one"),
+        cell("spectrum", f"def spectrum(data):\n{solution(function, '    ')}", answer=True),
+        cell(
+            "visible",
+            f'{check}import pca_helpers\n_data = pca_helpers.load_dataset("scor")\n'
+            'check.eigenvalues(check.call("spectrum", _data))',
+            points=1,
+        ),
+        cell(
+            "hidden",
+            f'{check}check.hidden("spectrum")\n### BEGIN HIDDEN TESTS\n{hidden}\n'
+            "### END HIDDEN TESTS",
+            points=4,
+        ),
+        new_markdown_cell("### Exercise 2\n\nCount the students as `size`.", id="two"),
+        cell("size", solution("size = len(scor)"), answer=True),
+        cell("counted", f'{check}check.number("size", 88)', points=2),
+        new_markdown_cell("### Written answer\n\nSay what PC1 means.", id="three"),
+        cell(
+            "essay",
+            solution("It is overall attainment.\n\n**Marking guide** GUIDANCE"),
+            answer=True,
+            points=WRITTEN,
+            markdown=True,
+        ),
+    ]
+
+
+def write_solution(root, name, cells):
+    path = root / "solutions" / name / f"{name}.ipynb"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+
+
+def run(*arguments, cwd, module="autograder", check=True):
+    """Run pca-course, or another module, as a user would."""
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, encoding="utf-8")
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return done
+
+
+def read_csv(path, **options):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, **options))
+
+
+def scores_in(root, lesson):
+    """Each student's score on each cell, as nbgrader itself reads them."""
+    with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as gradebook:
+        return {
+            submission.student.id: {
+                (notebook.name, grade.name): grade.score
+                for notebook in submission.notebooks
+                for grade in notebook.grades
+            }
+            for submission in gradebook.assignment_submissions(lesson)
+        }
+
+
+class Quiz:
+    name = "quiz"
+
+    def __init__(self, root, launcher):
+        self.root, self.launcher = root, launcher
+        write_solution(root, self.name, quiz_cells())
+        (root / CONFIG_FILE).write_bytes((TEMPLATES / f"{CONFIG_FILE}.txt").read_bytes())
+
+    @property
+    def course(self):
+        return Course(self.root)
+
+    @property
+    def lesson(self):
+        return Lesson.read(self.course, self.name)
+
+    def configure(self, *lines):
+        with (self.root / CONFIG_FILE).open("a", encoding="utf-8") as file:
+            file.write("".join(f"{line}\n" for line in lines))
+
+    def worked(self, blank=False, **answers):
+        """The solved or blank notebook, with these cells' sources replaced."""
+        book = self.lesson.notebooks[0]
+        notebook = json.loads(json.dumps(book.released_file))
+        notebook = notebook if blank else attempt(book, seed=1, skill=1).notebook
+        for made in notebook["cells"]:
+            made["source"] = answers.get(made["id"], made["source"])
+        return notebook
+
+    def file(self, **answers):
+        return saved(self.worked(**answers))
+
+    def submit(self, student, content, name="quiz.ipynb"):
+        path = self.root / "submitted" / student / self.name / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else saved(content))
+
+    def grade(self, files=None, **options):
+        """Grade submitted/, or a zip of `files`. Return each graded student's score."""
+        source = None
+        if files is not None:
+            source = self.root.parent / "download.zip"
+            source.write_bytes(zipped(files))
+        grade_lesson(self.course, self.name, self.launcher, source, **options)
+        return {who: sum(cells.values()) for who, cells in scores_in(self.root, self.name).items()}
+
+    def score(self, notebook):
+        self.submit("ann", notebook)
+        return self.grade()["ann"]
+
+    def result(self, student="ann"):
+        return Result.load(self.root / "autograded" / student / self.name)
+
+    def feedback(self, student="ann"):
+        page = self.root / "feedback" / student / self.name / f"{self.name}.html"
+        return page.read_text(encoding="utf-8")
+
+    def report(self):
+        return (self.root / "reports" / f"{self.name}.html").read_text(encoding="utf-8")
+
+    def export(self, to="csv", gradebook=None, column=None):
+        path = self.root.parent / "exported"
+        export_lesson(self.course, self.name, to, gradebook, column, path)
+        return {row["student_id"]: row for row in read_csv(path)} if to == "csv" else path
+
+    @contextmanager
+    def gradebook(self):
+        with Gradebook(f"sqlite:///{self.root / 'gradebook.db'}") as gradebook:
+            yield gradebook
+            gradebook.db.commit()
+
+    def mark(self, student, score, comment=None):
+        with self.gradebook() as gradebook:
+            grade = gradebook.find_grade("essay", self.name, self.name, student)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            gradebook.find_comment("essay", self.name, self.name, student).manual_comment = comment

@@ -1,0 +1,108 @@
+import zipfile
+
+import pytest
+from course_support import read_csv
+
+from autograder.demo import downloads
+from autograder.demo.downloads import Upload
+from autograder.errors import UserError
+
+CANVAS = (
+    '"Student",ID,SIS User ID,Section,Essay (7),Quiz (8),Current Score\r\n'
+    "    Points Possible,,,,5.00,10.00,(read only)\r\n"
+    '"Núñez, José",1001,0042,"A, B",4.50,{},90.00\r\n'
+    '"Lee, Ann",1002,0043,A,,{},\r\n'
+    '"Lee, Ann",1003,0044,A,EX,{},\r\n'
+    '"Absent, Al",1004,0045,A,"1",,\r\n'
+)
+
+
+@pytest.fixture
+def uploads(quiz):
+    return [
+        Upload(1, "José", "Núñez", {"quiz.ipynb": quiz.file(essay="")}),
+        Upload(2, "Ann", "Lee", {"quiz.ipynb": quiz.file(essay="", size="")}),
+        Upload(3, "Ann", "Lee", {"quiz.ipynb": quiz.file()}),
+    ]
+
+
+def filled(quiz, to, text, encoding="utf-8", column=None):
+    path = quiz.root / "downloaded.csv"
+    path.write_bytes(text.encode(encoding))
+    return quiz.export(to, path, column).read_bytes()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_canvas_file_is_filled_in_and_otherwise_untouched(quiz, uploads, encoding):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    result = filled(quiz, "canvas", CANVAS.format("", "", ""), encoding)
+    assert result == CANVAS.format(7, 5, "").encode(encoding)
+
+
+def test_an_excused_student_and_an_existing_mark_are_not_blanked(quiz, uploads):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    assert filled(quiz, "canvas", CANVAS.format("EX", 1, 9)) == CANVAS.format("EX", 5, 9).encode()
+
+
+def test_a_column_that_cannot_be_told_must_be_named(quiz, uploads):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    renamed = CANVAS.replace("Quiz", "Week 2")
+    with pytest.raises(UserError, match=r"--column.*Week 2 \(8\)"):
+        filled(quiz, "canvas", renamed.format("", "", ""))
+    result = filled(quiz, "canvas", renamed.format("", "", ""), column="week 2")
+    assert result == renamed.format(7, 5, "").encode()
+
+
+def test_namesakes_are_never_matched_by_name(quiz):
+    quiz.grade({f"{name}.ipynb": quiz.file(essay="") for name in ("Ann Lee", "Jose Nunez")})
+    assert filled(quiz, "canvas", CANVAS.format("", "", "")) == CANVAS.format(7, "", "").encode()
+
+
+@pytest.mark.parametrize(
+    ("titles", "row", "marks"),
+    [
+        (
+            'Identifier,"Full name",Status,Grade,"Maximum Grade","Last modified (grade)"',
+            '"Participant {}","{}",Submitted,{},10.00,-',
+            ["7", "5", ""],
+        ),
+        (
+            "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert",
+            "Teilnehmer/in{};{};Abgegeben;{};25,00;-",
+            ["17,5", "12,5", ""],
+        ),
+    ],
+)
+def test_moodle_worksheet_is_filled_by_participant(quiz, uploads, titles, row, marks):
+    quiz.grade(downloads.download(downloads.moodle, uploads))
+
+    def worksheet(marks):
+        pairs = zip(uploads, marks, strict=True)
+        rows = [row.format(1000 + u.number, f"{u.first} {u.last}", mark) for u, mark in pairs]
+        return "\n".join([titles, *rows, ""])
+
+    assert filled(quiz, "moodle", worksheet([""] * 3)) == worksheet(marks).encode()
+
+
+def test_another_assignments_worksheet_is_refused(quiz, uploads):
+    quiz.grade(downloads.download(downloads.moodle, uploads))
+    with pytest.raises(UserError, match="No graded student"):
+        filled(quiz, "moodle", "Identifier,Full name,Grade\nParticipant 5,Ann Lee,\n")
+
+
+def test_no_students_text_becomes_a_formula(quiz):
+    names = ["=cmd() x", "+1 x", "@SUM(A1) x", "-2+3 x"]
+    files = {f"{name}_{n}_assignsubmission_file_/={n}+1.ipynb": b"" for n, name in enumerate(names)}
+    quiz.grade(files)
+    quiz.export()
+    rows = read_csv(quiz.root.parent / "exported")
+    assert len(rows) == 4
+    assert not [text for row in rows for text in row.values() if text.startswith(tuple("=+-@"))]
+
+
+def test_feedback_zip_has_a_current_page_for_each_student(quiz, uploads):
+    quiz.grade(downloads.download(downloads.moodle, uploads[:1]))
+    quiz.mark("José-Núñez", 1, "Entered afterwards.")
+    with zipfile.ZipFile(quiz.export("feedback")) as archive:
+        assert archive.namelist() == ["José Núñez_1001_assignsubmission_file_/quiz.html"]
+        assert b"Entered afterwards." in archive.read(archive.namelist()[0])
