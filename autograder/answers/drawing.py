@@ -35,7 +35,7 @@ class Panel:
             return [str.__str__(text)[:200] for text in items[:_MOST_PARTS]]
 
         def series(parts: list[Any]) -> list[Array]:
-            pairs = (xy.astype(float).reshape(-1, 2) for xy in parts[:_MOST_PARTS])
+            pairs = (xy.real.astype(float).reshape(-1, 2) for xy in parts[:_MOST_PARTS])
             drawn = (xy[(abs(xy) < 1e100).all(axis=1)] for xy in pairs)
             return [xy for xy in drawn if len(xy)]
 
@@ -48,7 +48,7 @@ class Panel:
             lines=series(given.lines),
             points=series(given.points),
             bars=series(given.bars),
-            images=[image.astype(float) for image in given.images[:20]],
+            images=[image.real.astype(float) for image in given.images[:20]],
             levels=[float(level) for level in given.levels[:_MOST_PARTS]],
             texts=texts(given.texts),
             legend=texts(given.legend),
@@ -73,7 +73,7 @@ def read_drawing(value: Any) -> Drawing | None:
     for item in _flattened(value):
         if not isinstance(item, Artist):
             return None
-        own = item.axes if isinstance(item, FigureBase) else [item.axes]
+        own: Any = item.axes if isinstance(item, FigureBase) else [item.axes]
         found |= dict.fromkeys(ax for ax in own if isinstance(ax, Axes))
         if isinstance(item, FigureBase):
             found[None] = None  # an empty figure is still a figure
@@ -105,7 +105,9 @@ def _panels(ax: Any) -> list[Panel]:
     from matplotlib.collections import LineCollection, PathCollection, PolyQuadMesh, QuadMesh
     from matplotlib.container import BarContainer
 
-    lines, points, upright, sideways, levels = [], [], [], [], []
+    lines: list[Array] = []
+    points: list[Array] = []
+    upright, sideways, levels = [], [], []
     for line in ax.lines:
         xy = _floats(line.get_xydata())
         levels += _level(xy)

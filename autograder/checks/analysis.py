@@ -65,7 +65,8 @@ class Analysis:
     def ties(self) -> Any:
         """A number for each component, shared by those whose eigenvalues are equal."""
         sdev = self.axes()[0]
-        drops = sdev[:-1] - sdev[1:] > 1e-7 * sdev[:-1] + 1e-12 * sdev[0]
+        # `eigh` cannot tell apart eigenvalues whose gap is lost beside the largest.
+        drops = -np.diff(sdev**2) > 2e-7 * sdev[:-1] ** 2 + 1e-11 * sdev[0] ** 2
         return np.concatenate([[0], np.cumsum(drops)])
 
     def conventions(self, where: Divisor) -> Iterator[tuple[str, "Analysis"]]:

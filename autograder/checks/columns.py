@@ -24,7 +24,7 @@ def widths(analysis: Analysis, selection: Selection) -> Sequence[int]:
     return range(analysis.rank, len(analysis.columns) + 1)
 
 
-def turned_towards(answer: Array, columns: Array, analysis: Analysis, first: int = 0) -> Array:
+def _turned_towards(answer: Array, columns: Array, analysis: Analysis, first: int = 0) -> Array:
     """Flip `columns`, and rotate those that are tied, to be closest to `answer`.
 
     The answer's columns stand for those from position `first` on.
@@ -54,7 +54,7 @@ def component_columns(
     def nearest(answer: Array) -> Array | None:
         if answer.ndim != 2 or len(answer) != len(columns) or answer.shape[1] not in allowed:
             return None
-        closest = turned_towards(answer, columns, analysis, first)
+        closest = _turned_towards(answer, columns, analysis, first)
         if unit and (spare := answer[:, max(analysis.rank - first, 0) :]).size:
             # Components without variance may be any directions at right angles to the others.
             real = columns[:, : analysis.rank]

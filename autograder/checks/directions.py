@@ -41,7 +41,7 @@ def variable_correlations(
     component: int | None = None,
 ) -> None:
     """Each variable's correlation with each component."""
-    _CORRELATIONS.check(answer, of, scale, drop, k, component)
+    _correlation_kind(scale).check(answer, of, scale, drop, k, component)
 
 
 def contributions(
@@ -84,25 +84,45 @@ def _loading_mistakes(analysis: Analysis, selection: Selection) -> Ways:
 
 
 def _correlation_matrix(analysis: Analysis) -> Array:
-    sd = np.sqrt(np.einsum("ij,ij->j", analysis.z, analysis.z) / analysis.divisor)
-    return analysis.vectors * analysis.sdev / np.where(sd > 0, sd, 1)[:, None]
+    z = analysis.z - analysis.z.mean(axis=0)
+    products = z.T @ z
+    with_scores = products @ analysis.vectors
+    squares = np.outer(np.diag(products), np.einsum("ij,ij->j", analysis.vectors, with_scores))
+    return np.nan_to_num(with_scores / np.sqrt(squares), posinf=0, neginf=0)
 
 
 def _correlations(analysis: Analysis, selection: Selection) -> Target:
-    # The textbook's short form, loading times SD, takes each standardised variance to be 1.
-    short_form = analysis.vectors * analysis.sdev
-    matrix = short_form if analysis.is_scaled else _correlation_matrix(analysis)
+    return _by_variable(_correlation_matrix(analysis), analysis, selection)
+
+
+def _short_form(analysis: Analysis, selection: Selection) -> Target:
+    """The textbook's loading times SD, which takes each variable's variance to be 1."""
+    return _by_variable(analysis.vectors * analysis.sdev, analysis, selection)
+
+
+def _over_own_sd(analysis: Analysis, selection: Selection) -> Target:
+    sd = np.sqrt(np.einsum("ij,ij->j", analysis.z, analysis.z) / analysis.divisor)
+    matrix = analysis.vectors * analysis.sdev / np.where(sd > 0, sd, 1)[:, None]
     return _by_variable(matrix, analysis, selection)
 
 
-def _correlation_mistakes(analysis: Analysis, selection: Selection) -> Ways:
-    right, vectors = _correlations(analysis, selection), analysis.vectors
-    every = _correlations(analysis, Selection()).values
-    yield mistakes.VECTORS_UNSORTED, any_columns(every, right, selection)
-    yield mistakes.LOADINGS_FOR_CORRELATIONS, _loadings(analysis, selection)
-    yield mistakes.TIMES_EIGENVALUE, _by_variable(vectors * analysis.sdev**2, analysis, selection)
-    yield mistakes.COVARIANCES_WITH_PCS, _by_variable(vectors * analysis.sdev, analysis, selection)
-    yield mistakes.TRANSPOSED, right.transposed()
+def _correlation_kind(scale: bool) -> Kind:
+    target = _short_form if scale else _over_own_sd
+
+    def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
+        right, every = target(analysis, selection), target(analysis, Selection()).values
+        stretched = _by_variable(analysis.vectors * analysis.sdev**2, analysis, selection)
+        yield mistakes.VECTORS_UNSORTED, any_columns(every, right, selection)
+        yield mistakes.LOADINGS_FOR_CORRELATIONS, _loadings(analysis, selection)
+        yield mistakes.TIMES_EIGENVALUE, stretched
+        yield mistakes.TRANSPOSED, right.transposed()
+        if not scale:
+            yield mistakes.COVARIANCES_WITH_PCS, _short_form(analysis, selection)
+
+    others = [_correlations, _over_own_sd] if scale else [_correlations]
+    return Kind(
+        "correlations", target, own_mistakes, _LAYOUT, Divisor.EVERYWHERE, other_ways=others
+    )
 
 
 def _contributions(analysis: Analysis, selection: Selection) -> Target:
@@ -135,7 +155,7 @@ def _contributions(analysis: Analysis, selection: Selection) -> Target:
 
 def _contribution_mistakes(analysis: Analysis, selection: Selection) -> Ways:
     right = _contributions(analysis, selection)
-    cos2 = replace(right, values=_correlations(analysis, selection).values ** 2, nearest=None)
+    cos2 = replace(right, values=_over_own_sd(analysis, selection).values ** 2, nearest=None)
     yield mistakes.VECTORS_UNSORTED, any_columns(100 * analysis.vectors**2, right, selection)
     yield mistakes.PROPORTION_FOR_PER_CENT, right.times(0.01)
     yield mistakes.COS2_FOR_CONTRIBUTIONS, cos2
@@ -152,9 +172,6 @@ _LOADINGS = Kind(
     Divisor.NOWHERE,
     blurred(_loadings),
     by_rows=True,
-)
-_CORRELATIONS = Kind(
-    "correlations", _correlations, _correlation_mistakes, _LAYOUT, Divisor.EVERYWHERE
 )
 _CONTRIBUTIONS = Kind(
     "contributions", _contributions, _contribution_mistakes, _LAYOUT, Divisor.NOWHERE

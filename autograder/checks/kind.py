@@ -63,6 +63,7 @@ class Kind:
 
     `loosen` widens a right target to what a randomised solver gives. `unscaled` words the commonest
     mistake for this kind. `by_rows` is whether taking rows as variables can give such an answer.
+    `other_ways` agree with `target` on the right analysis, but not after a wrong first step.
     """
 
     key: Hashable
@@ -73,6 +74,7 @@ class Kind:
     loosen: Callable[[Analysis, Selection, Blur], Target] | None = None
     unscaled: Mistake = mistakes.NOT_SCALED
     by_rows: bool = False
+    other_ways: Sequence[Callable[[Analysis, Selection], Target]] = ()
 
     def check(
         self,
@@ -104,7 +106,8 @@ class Kind:
             for mistake, slip in chain(problem.slips(), turned):
                 if (selection.last or 0) <= min(slip.z.shape):
                     for _, analysis in slip.conventions(self.divisor):
-                        yield self._worded(mistake), self.target(analysis, selection)
+                        for way in (self.target, *self.other_ways):
+                            yield self._worded(mistake), way(analysis, selection)
 
         def pairs() -> Ways:
             if problem.is_small:

@@ -52,6 +52,7 @@ DIVIDED_BY_VARIANCE = Mistake(
     "divided by the variance",
     "The columns were divided by their variances.",
     "Divide by the standard deviations, which have the same unit as the data.",
+    far_fetched=True,
 )
 WRONG_AXIS = Mistake(
     "scaled along the wrong axis",
@@ -63,11 +64,13 @@ NO_AXIS = Mistake(
     "Every column was centred or scaled by the same number, taken over the whole table.",
     "On an array, `mean` and `std` need `axis=0` to give one number for each column.",
     case_of=NOT_SCALED.name,
+    far_fetched=True,
 )
 ROWS_AS_VARIABLES = Mistake(
     "rows taken as variables",
     "This treats each row as a variable, which is what `np.cov` and `np.corrcoef` do by default.",
     "Pass `rowvar=False`, or use the DataFrame's own method.",
+    far_fetched=True,
 )
 COLUMN_LEFT_IN = Mistake(
     "column left in",
@@ -128,6 +131,7 @@ SQUARED_TWICE = Mistake(
     "eigenvalues squared",
     "These are the squares of the eigenvalues, which are variances already.",
     "Leave out the squaring.",
+    far_fetched=True,
 )
 PROPORTIONS = Mistake(
     "proportions for eigenvalues",
@@ -143,6 +147,7 @@ UNSORTED = Mistake(
     "unsorted",
     "The values are right but out of order. `eig` returns them in no particular order.",
     "Sort them, largest first.",
+    far_fetched=True,
 )
 PER_CENT = Mistake(
     "per cent for proportion",
@@ -213,6 +218,7 @@ TIMES_EIGENVALUE = Mistake(
     "eigenvalue for standard deviation",
     "The loadings were multiplied by the components' variances.",
     "Use their standard deviations.",
+    far_fetched=True,
 )
 COVARIANCES_WITH_PCS = Mistake(
     "not divided by the variable's SD",
@@ -293,6 +299,7 @@ MIXED_DIVISORS = Mistake(
     "The data was scaled with one kind of standard deviation and scaled back with the other: "
     "`StandardScaler` and `np.std` divide by n, and pandas by n − 1.",
     "Multiply by the very numbers that you divided by.",
+    far_fetched=True,
 )
 OTHER_MEASURE = Mistake(
     "another measure of error",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,7 +40,15 @@ class Match(IntEnum):
     EXACT = 3
 
 
-Found = list[tuple[Match, Mistake]]
+class Fit(NamedTuple):
+    """`misfit` is the largest error, in tolerances. `outcome` is the target's closest form."""
+
+    quality: Match
+    misfit: float
+    outcome: Array
+
+
+Found = list[tuple[Fit, Mistake]]
 
 
 def judge_numbers(value: Any, question: Question) -> Verdict:
@@ -63,12 +71,12 @@ def judge_each(answers: Sequence[Numbers], question: Question) -> list[Verdict]:
 def how_right(answer: Numbers, question: Question) -> tuple[Match, str]:
     best = (Match.NONE, "")
     for remark, target in question.right:
-        quality, _ = match(answer, target)
+        quality = match(answer, target).quality
         if quality is Match.EXACT:
             return quality, remark
         if quality > best[0]:
             best = (quality, remark)
-    if not best[0] and any(match(answer, target)[0] for target in question.approximate):
+    if not best[0] and any(match(answer, target).quality for target in question.approximate):
         return Match.ROUGH, known.RANDOMISED
     return best
 
@@ -77,17 +85,25 @@ def _mistakes_in(answers: Sequence[Numbers], ways: Ways, question: Question) -> 
     found: list[Found] = [[] for _ in answers]
     for mistake, target in ways:
         for answer, fitting in zip(answers, found, strict=True):
-            quality, outcome = match(answer, target, roughly=bool(question.approximate))
-            # On some data a mistake makes no difference.
-            if quality and how_right(Numbers(outcome), question)[0] is not Match.EXACT:
-                fitting.append((quality, mistake))
+            fit = match(answer, target, roughly=bool(question.approximate))
+            if fit.quality and _makes_a_difference(
+                fit.outcome.reshape(answer.values.shape), question
+            ):
+                fitting.append((fit, mistake))
     return found
+
+
+def _makes_a_difference(outcome: Array, question: Question) -> bool:
+    """On some data, a mistake gives the right answer."""
+    return all(match(Numbers(outcome), t).quality is not Match.EXACT for _, t in question.right)
 
 
 def _conclude(
     answer: Numbers, right: Match, remark: str, found: Found, question: Question
 ) -> Verdict:
-    best = max((quality for quality, _ in found), default=Match.NONE)
+    if right is Match.ROUNDED:
+        found = [(fit, mistake) for fit, mistake in found if not mistake.far_fetched]
+    best = max((fit.quality for fit, _ in found), default=Match.NONE)
     if right is Match.EXACT or (right and best <= Match.ROUGH):
         return Verdict(State.RIGHT, remark)
     if right is Match.ROUNDED:
@@ -95,39 +111,46 @@ def _conclude(
             "Rounded this far, the right answer cannot be told from a mistake.",
             "Store the result without rounding it.",
         )
-    if best is Match.ROUGH and match(answer, question.right[0][1], roughly=True)[0]:
+    if best is Match.ROUGH and match(answer, question.right[0][1], roughly=True).quality:
         found = []
-    return named(m for quality, m in found if quality is best) or _describe(answer, question)
+    names = {mistake.name for fit, mistake in found if fit.quality is best}
+    found = [(fit, m) for fit, m in found if fit.quality is best and m.case_of not in names]
+    # An unrounded answer agrees with its true cause to many more digits than with a look-alike.
+    limit = 30 * min((fit.misfit for fit, _ in found), default=0) + 1e-8
+    causes = (mistake for fit, mistake in found if fit.misfit <= limit)
+    return named(causes) or _describe(answer, question)
 
 
 def named(fitting: Iterable[Mistake]) -> Verdict | None:
     """Name the one mistake that fits, or list them if the numbers cannot tell them apart."""
     by_name = {mistake.name: mistake for mistake in reversed(list(fitting))}
-    distinct = [mistake for mistake in by_name.values() if mistake.case_of not in by_name]
-    if len(distinct) > 1:
-        causes = "; ".join(sorted(mistake.name for mistake in distinct))
-        return not_yet(f"{SEVERAL}: {causes}.", "Check for each.")
-    return distinct[0].verdict() if distinct else None
+    if len(by_name) > 1:
+        return not_yet(f"{SEVERAL}: {'; '.join(sorted(by_name))}.", "Check for each.")
+    return next((mistake.verdict() for mistake in by_name.values()), None)
 
 
-def match(answer: Numbers, target: Target, roughly: bool = False) -> tuple[Match, Array]:
-    """How well the answer fits the target, and the form of the target that fits best."""
-    best = (Match.NONE, target.values)
+def match(answer: Numbers, target: Target, roughly: bool = False) -> Fit:
+    best = Fit(Match.NONE, np.inf, target.values)
     for values in answer.arranged_like(target):
         expected = target.closest_to(values)
         if expected is None:
             continue
-        error = abs(values - expected)
-        excess = error - _tolerance(answer, target, expected)
+        error, tolerance = abs(values - expected), _tolerance(answer, target, expected)
+        excess = error - tolerance
         worst = excess.max()
-        if worst <= 0:
-            return Match.EXACT, expected
         # No allowance is larger than this, so most mistakes are ruled out cheaply.
         near = answer.largest and worst <= 0.005 * target.rounding * max(1, answer.largest)
-        if near and (excess <= target.rounding * _rounding_allowance(values)).all():
-            best = (Match.ROUNDED, expected)
-        if roughly and not best[0] and _mostly_close(error, expected):
-            best = (Match.ROUGH, expected)
+        if worst <= 0:
+            quality = Match.EXACT
+        elif near and (excess <= target.rounding * _rounding_allowance(values)).all():
+            quality = Match.ROUNDED
+        elif roughly and _mostly_close(error, expected):
+            quality = Match.ROUGH
+        else:
+            continue
+        is_cut_short = values.shape != target.values.shape
+        misfit = (error / (tolerance + 1e-300)).max() + 1e-4 * is_cut_short
+        best = max(best, Fit(quality, misfit, expected), key=lambda fit: fit.quality)
     return best
 
 

@@ -132,7 +132,10 @@ class Problem:
                 for scaled in (False, True):
                     turned = analyse(rows.T, right.columns, right.rows, scaled)
                     by_n = right.by_n if rows is right.z and not scaled else 1.0
-                    yield mistakes.ROWS_AS_VARIABLES, replace(turned, by_n=by_n)
+                    mistake = mistakes.ROWS_AS_VARIABLES
+                    if rows is right.x and not scaled:
+                        mistake = _unscaled_too(mistake)
+                    yield mistake, replace(turned, by_n=by_n)
 
     def _analysis(self, x: Array, columns: pd.Index, exact: bool = False) -> Analysis | None:
         complete = ~np.isnan(x).any(axis=1)
@@ -157,7 +160,7 @@ class Problem:
         yield mistakes.NOT_CENTRED, self._prepared_as(x / right.scale, center=nothing)
         if self.scale:
             unscaled = {"center": nothing, "scale": ones, "is_scaled": False, "by_n": 1.0}
-            yield mistakes.NOT_CENTRED, self._prepared_as(x, **unscaled)
+            yield _unscaled_too(mistakes.NOT_CENTRED), self._prepared_as(x, **unscaled)
             by_variance = {"scale": right.scale**2, "by_n": right.by_n**2, "is_scaled": False}
             z = right.z / right.scale
             yield mistakes.DIVIDED_BY_VARIANCE, self._prepared_as(z, **by_variance)
@@ -168,7 +171,8 @@ class Problem:
             by_row = x.T.copy()
             standardise(by_row, self.scale)
             by_n = np.sqrt(p / (p - 1)) if self.scale else 1.0
-            yield from self._off_centre(mistakes.WRONG_AXIS, by_row.T, is_scaled=False, by_n=by_n)
+            mistake = replace(mistakes.WRONG_AXIS, far_fetched=not self.scale)
+            yield from self._off_centre(mistake, by_row.T, is_scaled=False, by_n=by_n)
 
     def _column_slips(self) -> Iterator[tuple[Mistake, Analysis | None]]:
         table, used = self.table, set(self.variables)
@@ -183,7 +187,11 @@ class Problem:
             for name in names:
                 x[:, columns.get_loc(name)] = _codes(table[name])
             detail = f"Here that is {' and '.join(f'`{name}`' for name in names)}."
-            yield replace(mistakes.COLUMN_LEFT_IN, detail=detail), self._analysis(x, columns)
+            # Text and row names only get in with some effort.
+            mistake = replace(
+                mistakes.COLUMN_LEFT_IN, detail=detail, far_fetched=names[0] not in numeric
+            )
+            yield mistake, self._analysis(x, columns)
 
     def _missing_value_slips(self) -> Iterator[tuple[Mistake, Analysis | None]]:
         any_gap = self.table.isna().to_numpy().any(axis=1)
@@ -205,6 +213,11 @@ class Problem:
         matrix = np.nan_to_num(self.variables.corr() if self.scale else self.variables.cov())
         axes = axes_of_matrix(matrix)
         yield mistakes.PAIRWISE, replace(self.right, axes=lambda: axes, matrix=matrix)
+
+
+def _unscaled_too(mistake: Mistake) -> Mistake:
+    """Where one column swamps the rest, all work on raw data looks alike, and none is scaled."""
+    return replace(mistake, case_of=mistakes.NOT_SCALED.name)
 
 
 def _floats(values: pd.DataFrame | pd.Series) -> Array:

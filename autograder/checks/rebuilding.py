@@ -8,7 +8,6 @@ import numpy as np
 
 from autograder.checks import mistakes
 from autograder.checks.analysis import Analysis, Divisor
-from autograder.checks.columns import turned_towards
 from autograder.checks.kind import Kind, Selection
 from autograder.checks.problem import Data
 from autograder.checks.randomised import Blur
@@ -169,25 +168,28 @@ def _rebuilt(
     analysis: Analysis, selection: Selection, times: Any, plus: Any, row: Hashable
 ) -> Target:
     z, k = analysis.z, selection.k
-    sd = np.sqrt(np.einsum("ij,ij->j", z, z) / len(z))
+    sd = z.std(axis=0)
     # A column that hardly varies still takes on the others' rounding error.
-    tolerance = on_scale(np.maximum(sd, 0.1 * np.median(sd)) * times)
+    least = 0.1 * np.median(sd) if analysis.is_scaled or (analysis.scale == 1).all() else 0
+    tolerance = on_scale(np.maximum(sd, least) * times)
+    labels: tuple[Any, ...] = (analysis.rows, analysis.columns)
     if row is not None:
         at = np.flatnonzero(analysis.rows == row)
-        given = z[at[0]] if at.size else np.full(z.shape[1], np.nan)  # a slip may have lost it
-        values = _projection(given, analysis, selection) * times + plus
-        return Target(values, (analysis.columns,), tolerance=tolerance)
+        z = z[at[0]] if at.size else np.full(z.shape[1], np.nan)  # a slip may have lost it
+        labels = labels[1:]
     values = _projection(z, analysis, selection) * times + plus
-    labels = (analysis.rows, analysis.columns)
     if not k or selection.skipped or k >= analysis.rank or analysis.ties[k - 1] < analysis.ties[k]:
         return Target(values, labels, tolerance=tolerance)
+    # k cuts through tied components, so use those of them that the answer used.
+    tied = np.flatnonzero(analysis.ties == analysis.ties[k])
+    before, block = analysis.vectors[:, : tied[0]], analysis.vectors[:, tied]
 
     def nearest(answer: Array) -> Array | None:
         if answer.shape != values.shape:
             return None
-        # k cuts through tied components, so use those of them that the answer used.
-        used = np.linalg.svd((answer - plus) / times, full_matrices=False)[2][:k].T
-        kept = turned_towards(used, analysis.vectors, analysis)
+        within = np.nan_to_num(np.atleast_2d((answer - plus) / times @ block), posinf=0, neginf=0)
+        used = np.linalg.svd(within, full_matrices=False)[2][: k - tied[0]]
+        kept = np.hstack([before, block @ used.T])
         return z @ kept @ kept.T * times + plus
 
     return Target(values, labels, nearest, tolerance, rounding=2)

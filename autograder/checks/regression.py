@@ -5,6 +5,7 @@ on all of them.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from autograder.checks.scoring import Rows
 from autograder.checks.session import Answer, run_check
 from autograder.checks.targets import Target, Ways, on_scale
 from autograder.checks.verdict import Verdict
-from pca_helpers.regression import score_slopes
 from pca_helpers.validation import Array
 
 
@@ -69,7 +69,9 @@ def _check(
 def _slopes(analysis: Analysis, y: Array, selection: Selection) -> tuple[Array, Array]:
     """The selected loadings, and the response's slope on each of their scores."""
     vectors = analysis.vectors[:, selection.positions]
-    return vectors, score_slopes(analysis.z @ vectors, y[analysis.kept])
+    # After a slip the scores may be neither centred nor uncorrelated.
+    scores = np.nan_to_num((analysis.z - analysis.z.mean(axis=0)) @ vectors, posinf=0, neginf=0)
+    return vectors, np.linalg.lstsq(scores, y[analysis.kept] - y[analysis.kept].mean())[0]
 
 
 def _coefficient_kind(y: Array) -> Kind:
@@ -100,7 +102,8 @@ def _prediction_kind(y: Array, rows: Rows) -> Kind:
 
     def predicted(analysis: Analysis, selection: Selection, z: Array | None = None) -> Target:
         vectors, slopes = _slopes(analysis, y, selection)
-        effect = (rows.prepared(analysis) if z is None else z) @ (vectors @ slopes)
+        given = rows.prepared(analysis) if z is None else z
+        effect = (given - analysis.z.mean(axis=0)) @ (vectors @ slopes)
         return Target(y[analysis.kept].mean() + effect, (rows.names(analysis),), None, tolerance)
 
     def own_mistakes(analysis: Analysis, selection: Selection) -> Ways:
@@ -116,13 +119,11 @@ def _prediction_kind(y: Array, rows: Rows) -> Kind:
             scores = refit.z @ refit.vectors[:, : len(slopes)]
             yield mistakes.REFITTED, _any_signs(fitted.mean(), scores * slopes[: scores.shape[1]])
         for pooled in rows.pooled(analysis):
-            vectors = pooled.vectors[:, selection.positions]
-            train, new = (
-                (x - analysis.center) / pooled.scale @ vectors
-                for x in (analysis.x, rows.raw(analysis))
+            training = replace(pooled, z=(analysis.x - pooled.center) / pooled.scale)
+            yield (
+                mistakes.FITTED_ON_ALL,
+                predicted(replace(training, kept=analysis.kept), selection),
             )
-            leaked = fitted.mean() + new @ np.linalg.lstsq(train, fitted - fitted.mean())[0]
-            yield mistakes.FITTED_ON_ALL, Target(leaked, right.labels, None, tolerance)
 
     layout = "Give one prediction for each row."
     return Kind(("predictions", rows.key), predicted, own_mistakes, layout, Divisor.NOWHERE)

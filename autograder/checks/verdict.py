@@ -57,13 +57,18 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A recognisable way of going wrong. It yields to the mistake that it is a `case_of`."""
+    """A recognisable way of going wrong.
+
+    It yields to the mistake that it is a `case_of`. A `far_fetched` one is named like any other,
+    but is no reason to refuse a right answer that looks like it once rounded.
+    """
 
     name: str
     diagnosis: str
     advice: str = ""
     detail: str = ""
     case_of: str = ""
+    far_fetched: bool = False
 
     def verdict(self, detail: str = "") -> Verdict:
         return Verdict(State.WRONG, self.diagnosis, self.advice, detail or self.detail, self.name)
