@@ -81,9 +81,12 @@ class Analysis:
             for scaling in scalings:
                 yield mistakes.DIVISOR_N, replace(scaling, divisor=len(self.z))
 
+    def with_vectors(self, vectors: Array) -> "Analysis":
+        return replace(self, axes=lambda: (self.axes()[0], vectors))
+
     def smallest_first(self) -> "Analysis":
         """The eigenvectors as `eigh` leaves them."""
-        return replace(self, axes=lambda: (self.axes()[0], self.vectors[:, ::-1]))
+        return self.with_vectors(self.vectors[:, ::-1])
 
     def of_other(self, x: Array, scale: bool) -> "Analysis":
         """The analysis of other values for the same columns."""

@@ -155,6 +155,12 @@ def scores_plot(
         available = min(analysis.z.shape)
         yield known.SWAPPED_AXES, plane(analysis, components[::-1])
         yield known.VECTORS_UNSORTED, plane(analysis, [available + 1 - at for at in components])
+        unit = np.where(analysis.sdev > 0, analysis.sdev, 1)
+        for spread in (unit, unit * np.sqrt(len(analysis.z))):
+            yield (
+                known.BIPLOT_POINTS,
+                plane(analysis.with_vectors(analysis.vectors / spread), components),
+            )
         if max(components) < available:
             yield known.K_OFF_BY_ONE, plane(analysis, [at + 1 for at in components])
 

@@ -106,8 +106,9 @@ class Kind:
             for mistake, slip in chain(problem.slips(), turned):
                 if (selection.last or 0) <= min(slip.z.shape):
                     for _, analysis in slip.conventions(self.divisor):
-                        for way in (self.target, *self.other_ways):
-                            yield self._worded(mistake), way(analysis, selection)
+                        yield self._worded(mistake), self.target(analysis, selection)
+                    for way in self.other_ways:
+                        yield self._worded(mistake), way(slip, selection)
 
         def pairs() -> Ways:
             if problem.is_small:

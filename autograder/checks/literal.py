@@ -21,7 +21,7 @@ from autograder.checks.targets import Target, Ways
 from autograder.checks.verdict import Mistake, State, Verdict, not_yet
 from pca_helpers.validation import InputError, whole_number
 
-_MOST_NAMES = 100_000
+_MOST_NAMES = 20_000
 
 
 def array(

@@ -242,6 +242,11 @@ WHITENED = Mistake(
     "Every component here has the same spread, as the SVD's `U` does.",
     "The scores' variance should be the eigenvalue. Multiply the data by the loadings.",
 )
+BIPLOT_POINTS = Mistake(
+    WHITENED.name,
+    "These points have the same spread along both axes, as in a biplot at `scale=1`.",
+    "Draw the scores themselves, or use `scale=0`.",
+)
 REFITTED = Mistake(
     "PCA refitted on the new rows",
     "The components were fitted again on the new rows, so they are different axes.",

@@ -159,10 +159,13 @@ def _tolerance(answer: Numbers, target: Target, expected: Array) -> Any:
 
 
 def _mostly_close(error: Array, expected: Array) -> bool:
-    step = error.size // 10_007 + 1
-    error, size = (abs(np.atleast_1d(array).flat[::step]) for array in (error, expected))
+    """Enough to recognise a mistake that was made on top of a randomised solver's result."""
+    sample = np.random.default_rng(0).integers(error.size, size=5000)
+    error, size = (abs(np.atleast_1d(array).flat[sample]) for array in (error, expected))
+    if np.linalg.norm(error) <= 0.15 * np.linalg.norm(size):
+        return True
     matter = size > 0.01 * size.mean()
-    return bool((error <= 0.005 * size)[matter].sum() > 0.3 * matter.sum())
+    return bool((error <= 0.03 * size)[matter].sum() > 0.3 * matter.sum())
 
 
 def _rounding_allowance(values: Array) -> Array:

@@ -199,8 +199,9 @@ class Problem:
             return
         x, columns = _floats(self.variables), self.variables.columns
         gaps, mean = np.isnan(x), np.nanmean(x, axis=0)
-        fewer = np.where(any_gap[:, None], np.nan, x)
-        yield mistakes.TOO_MANY_ROWS_DROPPED, self._analysis(fewer, columns)
+        if any_gap.sum() > gaps.any(axis=1).sum():
+            fewer = np.where(any_gap[:, None], np.nan, x)
+            yield mistakes.TOO_MANY_ROWS_DROPPED, self._analysis(fewer, columns)
         if not gaps.any():
             return
         whole = ~gaps.any(axis=0)

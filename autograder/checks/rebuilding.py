@@ -74,7 +74,7 @@ def reconstruction(
             given, best = (answer - plus) / times, (exact.values - plus) / times
             if row is None:
                 return answer if _fits_nearly_as_well(given, best, analysis, blur) else None
-            bound = np.linalg.norm((blur.direction / 4).clip(0, 1) * analysis.sdev[:k])
+            bound = np.linalg.norm(blur.direction.clip(0, 1.5) * analysis.sdev[:k])
             return answer if np.linalg.norm(given - best) <= bound else None
 
         return replace(exact, nearest=nearest)

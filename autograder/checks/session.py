@@ -1,8 +1,10 @@
 """Where a check gets the student's answer, and where its verdict goes."""
 
 import inspect
+import linecache
 import os
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -173,11 +175,18 @@ def _is_blank(value: Any) -> bool:
     return value is ...
 
 
+def _running_cell(shell: Any) -> str:
+    """The source of the cell that called the check. IPython may be keeping no history."""
+    for frame, _ in traceback.walk_stack(None):
+        if shell and frame.f_globals is shell.user_ns and frame.f_code.co_name == "<module>":
+            return "".join(linecache.getlines(frame.f_code.co_filename))
+    return ""
+
+
 def _remember(verdict: Verdict) -> None:
     shell = get_ipython()
     run = getattr(shell, "execution_count", None)
-    cell = shell.history_manager.input_hist_raw[-1] if shell and shell.history_manager else ""
-    key = (verdict.subject, verdict.state is State.HIDDEN, cell)
+    key = (verdict.subject, verdict.state is State.HIDDEN, _running_cell(shell))
     earlier, earlier_run = latest.get(key, (verdict, None))
     # A cell may try one function several times, and any failure stands.
     if not (run is not None and run == earlier_run and earlier.state in FAILING):

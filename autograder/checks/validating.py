@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from autograder.checks import mistakes
+from autograder.checks.analysis import Analysis
 from autograder.checks.memory import fingerprint
 from autograder.checks.numbers import Question, judge_numbers
 from autograder.checks.problem import Data, Problem, Response, problem_for
 from autograder.checks.session import Answer, run_check
 from autograder.checks.targets import Target, Ways, on_scale
 from autograder.checks.verdict import Verdict
-from pca_helpers.regression import Split, predict_for_every_m, split_rows
+from pca_helpers.decomposition import orient
+from pca_helpers.regression import Split, predict_for_every_m, score_slopes, split_rows
 from pca_helpers.validation import Array, whole_number
 
 
@@ -72,14 +74,16 @@ def _question(problem: Problem, m: int | None, folds: Any, key: tuple[Any, ...])
             yield mistakes.K_OFF_BY_ONE, picked(curve, 1)
         for mistake, errors in (
             (problem.other_scaling()[0], _errors(x, y, splits, not scale)),
+            (mistakes.REFITTED, _errors_after_refitting(fit, y, splits)),
             (mistakes.FITTED_ON_ALL, _errors(fit.z, y, splits, False)),
             (mistakes.FITTED_ON_ALL, _errors_on_fixed_scores(fit.z @ fit.vectors, y, splits)),
         ):
             yield from ((mistake, picked(curve)) for curve in _curves(errors))
         for mistake, slip in problem.table_slips():
-            if slip.x is not x and len(slip.x) >= len(splits):
+            if slip.x is not x and not mistake.far_fetched and len(slip.x) >= len(splits):
                 own_y = problem.y[slip.kept]
-                errors = _errors(slip.x, own_y, split_rows(folds, slip.x, own_y), scale)
+                own = splits if len(own_y) == len(y) else split_rows(folds, slip.x, own_y)
+                errors = _errors(slip.x, own_y, own, scale)
                 for curve in _curves(errors):
                     for extra in {0, slip.x.shape[1] - x.shape[1]}:
                         yield mistake, picked(curve, extra=extra)
@@ -110,6 +114,23 @@ def _errors_on_fixed_scores(scores: Array, y: Array, splits: list[Split]) -> lis
         terms = design[test][:, : len(r)] @ np.linalg.pinv(r) * (y[train] @ q)
         errors.append((terms.cumsum(axis=1) - y[test, None]) ** 2)
     return errors
+
+
+def _errors_after_refitting(fit: Analysis, y: Array, splits: list[Split]) -> list[Array]:
+    """As `_errors`, with `fit_transform` on the held-out rows, and so scikit-learn's signs."""
+    errors = []
+    for train, test in splits:
+        fitted, held_out = (_own_scores(fit.x[rows], fit.is_scaled) for rows in (train, test))
+        width = min(fitted.shape[1], held_out.shape[1])
+        terms = held_out[:, :width] * score_slopes(fitted, y[train])[:width]
+        predicted = np.column_stack([np.full(len(test), y[train].mean()), terms]).cumsum(axis=1)
+        errors.append((predicted - y[test, None]) ** 2)
+    return errors
+
+
+def _own_scores(x: Array, scale: bool) -> Array:
+    z = (x - x.mean(axis=0)) / np.where(scale & ((sd := x.std(axis=0)) > 0), sd, 1)
+    return z @ orient(np.linalg.svd(z, full_matrices=False)[2].T)
 
 
 def _fold_means(squared: list[Array]) -> Array:

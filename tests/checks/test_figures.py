@@ -1,0 +1,217 @@
+"""Figures are judged on their data and words, however they were drawn."""
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+from checks.marking import is_right, verdict_in, verdict_on
+from checks.student import work
+
+import pca_helpers
+from autograder import check
+from autograder.checks.verdict import State
+
+IRIS = pca_helpers.load_dataset("iris")
+DATA, SPECIES = IRIS.drop(columns="Species"), IRIS["Species"]
+FIT = work(DATA)
+VALUES, NUMBERS, NAMES = FIT.values, [1, 2, 3, 4], ["PC1", "PC2", "PC3", "PC4"]
+SCORES = pd.DataFrame(FIT.scores * [-1, 1, 1, 1], columns=NAMES).assign(Species=SPECIES)
+GROUPS = list(SCORES.groupby("Species"))
+
+
+@pytest.fixture
+def ax():
+    matplotlib.use("Agg")
+    yield plt.subplots()[1]
+    plt.close("all")
+
+
+def labelled(ax, x="Across", y="Up"):
+    ax.set(xlabel=x, ylabel=y)
+    return ax
+
+
+SCREES = {
+    "line": lambda ax, v: ax.plot(NUMBERS, v),
+    "markers": lambda ax, v: ax.plot(NUMBERS, v, "o"),
+    "scatter": lambda ax, v: ax.scatter(NUMBERS, v),
+    "categories": lambda ax, v: ax.plot(NAMES, v, "o-"),
+    "relabelled": lambda ax, v: (ax.plot(v), ax.set_xticks(range(4), NUMBERS))[0],
+    "bars": lambda ax, v: ax.bar(NUMBERS, v),
+    "named bars": lambda ax, v: ax.bar(NAMES, v),
+    "paired bars": lambda ax, v: (
+        ax.bar(np.arange(4) - 0.2, v, 0.4),
+        ax.set_xticks(range(4), NAMES),
+    )[0],
+    "sideways": lambda ax, v: ax.barh(NAMES[::-1], v[::-1]),
+    "stem": lambda ax, v: ax.stem(NUMBERS, v),
+    "step": lambda ax, v: ax.step(NUMBERS, v, where="mid"),
+    "error bars": lambda ax, v: ax.errorbar(NUMBERS, v, 0.1, fmt="o", capsize=2),
+    "log scale": lambda ax, v: ax.semilogy(NUMBERS, v),
+    "pandas line": lambda ax, v: pd.Series(v, NAMES).plot(ax=ax, marker="o"),
+    "pandas bars": lambda ax, v: pd.Series(v, NUMBERS).plot.bar(ax=ax),
+    "pandas barh": lambda ax, v: pd.Series(v, NAMES).plot.barh(ax=ax),
+    "seaborn line": lambda ax, v: sns.lineplot(x=NUMBERS, y=v, ax=ax),
+    "seaborn bars": lambda ax, v: sns.barplot(x=NUMBERS, y=v, ax=ax),
+    "seaborn hues": lambda ax, v: sns.barplot(x=NAMES, y=v, hue=NAMES, ax=ax),
+    "seaborn points": lambda ax, v: sns.pointplot(x=NAMES, y=v, ax=ax),
+}
+
+
+@pytest.mark.parametrize("way", SCREES)
+def test_a_scree_plot(ax, way):
+    returned = SCREES[way](ax, VALUES)
+    assert verdict_on(returned, check.scree_plot, "iris").mistake == "axis not labelled"
+    labelled(ax)
+    for stored in (returned, ax, ax.figure, (ax.figure, ax)):
+        assert is_right(stored, check.scree_plot, "iris")
+    ax.clear()
+    SCREES[way](labelled(ax), work(DATA, scale=False).values)
+    assert verdict_on(ax, check.scree_plot, "iris").mistake == "not scaled"
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_shares_with_a_running_total_on_a_second_axis(ax, unit):
+    labelled(ax).bar(NUMBERS, FIT.pve * unit)
+    twin = ax.twinx()
+    twin.plot(range(5), np.r_[0, FIT.pve.cumsum()] * unit)
+    twin.set_ylabel("Running total")
+    assert is_right(ax, check.scree_plot, "iris", shows="pve")
+    assert not is_right(ax, check.scree_plot, "iris", shows="cumulative_pve", level=0.9)
+    twin.axhline(0.9 * unit)
+    assert is_right(ax, check.scree_plot, "iris", shows="cumulative_pve", level=0.9)
+    assert not is_right(ax, check.scree_plot, "iris")
+    ax.figure.clear()
+    other = labelled(ax.figure.subplots())
+    other.plot(NUMBERS, work(DATA, scale=False).pve * unit)
+    assert verdict_on(other, check.scree_plot, "iris", shows="pve").mistake == "not scaled"
+
+
+def with_centres(ax):
+    for _, group in GROUPS:
+        ax.scatter(group.PC1, group.PC2)
+        ax.scatter(group.PC1.mean(), group.PC2.mean())
+
+
+def with_highlights(ax):
+    for _, group in GROUPS:
+        ax.plot(group.PC1, group.PC2, ".")
+    ax.plot(SCORES.PC1[:5], SCORES.PC2[:5], "x")
+
+
+PLANES = {
+    "scatter": lambda ax: ax.scatter(SCORES.PC1, SCORES.PC2, c=SPECIES.factorize()[0]),
+    "shuffled": lambda ax: ax.scatter("PC1", "PC2", data=SCORES.sample(frac=1, random_state=0)),
+    "rounded": lambda ax: ax.scatter("PC1", "PC2", data=SCORES.round(2).sort_values("PC2")),
+    "by group": lambda ax: [ax.scatter(g.PC1, -g.PC2, label=name) for name, g in GROUPS[::-1]],
+    "one at a time": lambda ax: [ax.plot(*xy, "o") for xy in FIT.scores[:, :2]],
+    "names alone": lambda ax: [ax.text(*xy, "flower") for xy in FIT.scores[:, :2]],
+    "with centres": with_centres,
+    "with highlights": with_highlights,
+    "pandas": lambda ax: SCORES.plot.scatter("PC1", "PC2", ax=ax),
+    "seaborn": lambda ax: sns.scatterplot(SCORES, x="PC1", y="PC2", hue="Species", ax=ax),
+    "helper": lambda ax: pca_helpers.plot_scores(
+        pca_helpers.pca(DATA), groups=SPECIES, ellipses=True, ax=ax
+    ),
+    "biplot": lambda ax: pca_helpers.biplot(pca_helpers.pca(DATA), scale=0, ax=ax),
+}
+
+
+@pytest.mark.parametrize("way", PLANES)
+def test_a_scores_plot(ax, way):
+    PLANES[way](labelled(ax, "PC1 (73 %)", "Principal component 2"))
+    assert is_right(ax, check.scores_plot, "iris")
+    assert not is_right(ax, check.scores_plot, "iris", components=(1, 3))
+    assert not is_right(ax, check.scores_plot, "iris", scale=False)
+
+
+def test_seaborns_grids(ax):
+    species = SPECIES.unique()
+    grid = sns.relplot(SCORES, x="PC3", y="PC4", hue="Species")
+    assert is_right(grid, check.scores_plot, "iris", components=(3, 4), legend=species)
+    assert not is_right(grid, check.scores_plot, "iris", components=(3, 4), texts=species)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        FIT.scores[1:, :2],
+        FIT.scores[np.r_[0, 0, 2:150], :2],
+        np.column_stack([FIT.scores[:, 0], FIT.scores[::-1, 1]]),
+        np.sort(FIT.scores[:, :2], axis=0),
+        abs(FIT.scores[:, :2]),
+        FIT.z[:, :2],
+    ],
+)
+def test_points_that_only_resemble_the_scores(ax, points):
+    labelled(ax).scatter(*points.T)
+    assert verdict_on(ax, check.scores_plot, "iris").state is State.WRONG
+
+
+def test_the_helpers_curves(ax):
+    fit = pca_helpers.pca(DATA)
+    assert is_right(pca_helpers.plot_scree(fit, parallel=True), check.scree_plot, "iris", level=1)
+    cumulative = pca_helpers.plot_cumulative(fit)
+    assert is_right(cumulative, check.scree_plot, "iris", shows="cumulative_pve", level=0.8)
+    squares = pd.Series(100 * FIT.vectors[:, 0] ** 2, DATA.columns)
+    assert is_right(pca_helpers.plot_contributions(fit), check.figure, y=squares)
+    loadings = pca_helpers.plot_loadings(fit, 2)
+    assert is_right(loadings, check.figure, DATA.columns, FIT.vectors[:, 1], signs_free=True)
+
+
+def test_an_authors_curve(ax):
+    x, y = [1, 3, 9, 27], [0.2, 0.1, 0.15, 0.4]
+    sns.barplot(x=x, y=y, ax=labelled(ax))
+    assert is_right(ax, check.figure, x, y)
+    assert not is_right(ax, check.figure, x, y[::-1])
+    assert verdict_on(ax, check.figure, x, y[::-1], mistakes={"Reversed.": y}).mistake == "Reversed"
+    ax.clear()
+    labelled(ax).plot(y, x)
+    assert verdict_on(ax, check.figure, x, y).mistake == "axes swapped"
+
+
+def test_bars_are_matched_to_their_names(ax):
+    means = DATA.mean()
+    means.sort_values().plot.bar(ax=labelled(ax), xlabel="Variable")
+    assert is_right(ax, check.figure, y=means)
+    ax.set_xticklabels(means.index)
+    assert not is_right(ax, check.figure, y=means)
+
+
+HEAT_MAPS = {
+    "imshow": lambda ax, r: ax.figure.colorbar(ax.imshow(r)),
+    "matshow": lambda ax, r: ax.matshow(r),
+    "pcolor": lambda ax, r: ax.pcolor(r),
+    "seaborn": lambda ax, r: sns.heatmap(r, annot=True, ax=ax),
+    "triangle": lambda ax, r: sns.heatmap(r, mask=np.triu(np.ones_like(r, bool)), ax=ax),
+}
+
+
+@pytest.mark.parametrize("way", HEAT_MAPS)
+def test_a_heat_map(ax, way):
+    HEAT_MAPS[way](ax, DATA.corr())
+    assert is_right(ax, check.figure, image=np.corrcoef(DATA.T))
+    assert not is_right(ax, check.figure, image=DATA.cov())
+
+
+def test_a_heat_map_with_everything_masked(ax):
+    ax.imshow(np.full((4, 4), np.nan))
+    assert not is_right(ax, check.figure, image=DATA.corr())
+
+
+def test_what_is_not_a_finished_figure(ax):
+    for empty in (labelled(ax), plt.figure()):
+        assert verdict_on(empty, check.scree_plot, "iris").state is State.UNATTEMPTED
+    for other in (None, VALUES, plt):
+        assert "should be a matplotlib Axes" in verdict_on(other, check.scree_plot, "iris").message
+
+
+def test_a_function_that_draws_leaves_no_figure_open(ax):
+    def scree(data):
+        return labelled(pd.Series(work(data).values, range(1, 7)).plot(ax=plt.subplots()[1]))
+
+    before = plt.get_fignums()
+    verdict = verdict_in({"scree": scree}, check.scree_plot, check.call("scree", check.unseen(1)))
+    assert (verdict.state, plt.get_fignums()) == (State.RIGHT, before)
