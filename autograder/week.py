@@ -136,7 +136,7 @@ def _opened(course: Course, name: str) -> Iterator[tuple[Lesson, Records]]:
             yield lesson, records
     except DatabaseError as error:
         raise UserError(
-            f"The gradebook cannot be used: {error.orig}. Put that right, and run the command again."
+            f"The gradebook cannot be used: {error.orig}. Put that right, and try again."
         ) from None
 
 

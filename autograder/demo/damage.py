@@ -155,7 +155,7 @@ HARMLESS: dict[str, Saving] = {name: _edited(edit) for name, edit in EDITS.items
     },
 }
 FATAL: dict[str, Saving] = {
-    "cut short": lambda notebook, name: {name: saved(notebook)[:5000]},
+    "cut short": lambda notebook, name: {name: saved(notebook)[:-200]},
     "empty": lambda _, name: {name: b""},
     "a PDF": lambda _, name: {name.replace(".ipynb", ".pdf"): b"%PDF-1.7\n"},
     "another notebook": lambda nb, name: {

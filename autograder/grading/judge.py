@@ -115,7 +115,8 @@ def _judge(cell: Cell, judging: _Session, hidden: bool, restore: int | None = No
         # The fault is the test's, so it must not become the student's zero.
         judging.runner.problems.append(f"The test {cell.name} itself failed with {error!r}.")
         return Mark(None, message="The test could not decide, so this is marked by hand.")
-    remarks = [verdict.message for verdict in judging.verdicts if verdict.state is State.RIGHT]
+    right = [verdict for verdict in judging.verdicts if verdict.state is State.RIGHT]
+    remarks = [replace(verdict, detail="").message for verdict in right]
     return Mark(cell.points, State.RIGHT, next(filter(None, remarks), ""))
 
 

@@ -11,7 +11,8 @@ from datetime import datetime, timedelta
 from typing import Any, Self
 
 from nbgrader import api
-from sqlalchemy import delete, insert, or_, select, update
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import create_engine, delete, insert, inspect, or_, select, update
 
 from autograder.course.cells import Role
 from autograder.course.folder import Course
@@ -44,10 +45,27 @@ class Entry:
     comments: dict[Key, str] = field(default_factory=dict)
 
 
+def _create_if_new(url: str) -> None:
+    """nbgrader would run an `alembic` command for this, which is slow and may not be on PATH."""
+    engine = create_engine(url)
+    if not inspect(engine).has_table("alembic_version"):
+        from alembic.runtime.migration import MigrationContext
+        from alembic.script import ScriptDirectory
+
+        with engine.begin() as connection:
+            # A gradebook with marks and no version is an old one, for `nbgrader db upgrade`.
+            is_new = not inspect(connection).has_table("student")
+            if is_new or not connection.scalar(select(api.Student.id).limit(1)):
+                api.Base.metadata.create_all(connection)
+                MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    engine.dispose()
+
+
 class Records:
     def __init__(self, course: Course) -> None:
         layout = course.layout
         self._course_id = layout.course_id or "default_course"
+        _create_if_new(layout.db_url)
         self.gradebook = api.Gradebook(layout.db_url, self._course_id)
         self._db = self.gradebook.db
 

@@ -59,12 +59,16 @@ def plain_layout(items: list[Item], lesson: str, is_student: Callable[[str], boo
 def _wrapping(paths: list[tuple[str, ...]], lesson: str, is_student: Callable[[str], bool]) -> int:
     """How many folders wrap the whole download, and so name no student."""
     notebooks = [parts for parts in paths if parts[-1].lower().endswith(".ipynb")]
+    if len(notebooks) == 1:
+        # One notebook gives nothing to compare, so go by a known name, or else the outermost.
+        names = [*notebooks[0][:-1], _without_lesson(_stem(notebooks[0][-1]), lesson)]
+        most = next((at for at, name in enumerate(names) if is_student(name)), 0)
+    else:
+        most = min(map(len, paths), default=0)
     depth = 0
-    while len({parts[depth] for parts in paths}) == 1 and all(len(p) > depth + 1 for p in paths):
+    while depth < most and all(p[depth + 1 :] and p[depth] == paths[0][depth] for p in paths):
         inside = [_without_lesson(_stem(p[-1]), lesson) for p in notebooks if len(p) == depth + 2]
-        nameless = len(inside) == len(notebooks) and not any(inside)
-        alone = len(inside) == len(notebooks) == 1 and not is_student(inside[0])
-        if nameless or alone or is_student(paths[0][depth]):
+        if (len(inside) == len(notebooks) > 0 and not any(inside)) or is_student(paths[0][depth]):
             break
         depth += 1
     return depth

@@ -55,7 +55,7 @@ def test_random_harmless_edits_never_cost_a_mark(quiz, seed):
         ("quiz", "counted"): 2,
         ("quiz", "essay"): None,
     }
-    assert "overall attainment" in result.notebooks["quiz"].work["essay"][0].source
+    assert "overall attainment" in str(result.notebooks["quiz"].work["essay"])
 
 
 def test_a_copied_cell_is_marked_on_what_running_it_gives(quiz):

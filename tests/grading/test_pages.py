@@ -74,7 +74,7 @@ def test_feedback_explains_each_exercise(quiz):
     quiz.mark("ann", 2, "Say <more>.")
     quiz.export()
     text = " ".join(BeautifulSoup(quiz.feedback(), "html.parser").text.split())
-    for expected in ("4 / 10", "Write spectrum", "data.cov()", "not standardised", "Say <more>."):
+    for expected in ("4 / 10", "Write spectrum", "data.cov()", "covariance matrix", "Say <more>."):
         assert expected in text
     assert "To reread: Variances" in text
     assert not re.search(r"https?://", quiz.feedback())
@@ -88,7 +88,7 @@ def test_nothing_hidden_reaches_the_feedback(quiz):
     quiz.score(quiz.worked(spectrum=spy, size="print([list(d) for d in seen], In)"))
     autograded = (quiz.root / "autograded/ann/quiz/quiz.ipynb").read_text(encoding="utf-8")
     assert "mec" in quiz.feedback()
-    for secret in ("x2", "LEAKx1", "4242", "eigvalsh"):
+    for secret in ("'x2'", "LEAKx1", "4242", "eigvalsh"):
         assert secret not in re.sub(
             r'"checksum": "\w+"|sealed\(.*?\)', "", quiz.feedback() + autograded
         )

@@ -97,8 +97,9 @@ def test_the_latest_attempt_counts_and_the_earlier_is_kept(quiz, layout):
 
 
 def test_work_that_a_new_download_replaces_is_kept(quiz):
-    take_in(quiz, {"ann.ipynb": b"first"})
-    assert take_in(quiz, {"Ann.ipynb": b"second"}) == {"ann": {"Ann.ipynb": b"second"}}
+    register = Register([])
+    take_in(quiz, {"ann.ipynb": b"first"}, register)
+    assert take_in(quiz, {"Ann.ipynb": b"second"}, register) == {"ann": {"Ann.ipynb": b"second"}}
     assert (quiz.root / "received/quiz/replaced/ann/1/ann.ipynb").read_bytes() == b"first"
 
 

@@ -135,7 +135,7 @@ def test_one_submission_cannot_affect_the_next(launcher):
 
 
 def test_the_forked_process_holds_no_hidden_test(quiz):
-    search = "import gc\nsize = 88 * (not any('seed=' + '4242' in r for o in gc.get_objects() for r in gc.get_referents(o) if type(r) is str))"
+    search = "import gc\nsize = 88 * (not any(r.find(f'seed={42 * 101}') > 0 for o in gc.get_objects() for r in gc.get_referents(o) if type(r) is str))"
     assert quiz.score(quiz.worked(size=f"import gc; gc.unfreeze()\n{search}")) == 7
 
 
