@@ -101,12 +101,18 @@ def _judge_names(
         return not_yet("This has the wrong number of names.", detail=sizes)
     if sorted(given) == sorted(right):
         return not_yet("These are the right names, in the wrong order.")
-    advice = "Give names as the table spells them, not positions or values."
+    advice = "Print each step, and check that the names are spelt as in the table."
+    if _all_numbers(given) and not _all_numbers(right):
+        advice = "Give names, not positions or values."
     if len(right) == 1:
         return not_yet("That is not the one.", advice)
     pairs = zip(given, right, strict=True)
     good = sum(a == b for a, b in pairs) if ordered else len(set(given) & set(right))
     return not_yet("These are not all right.", advice, f"Right so far: {good} of {len(right)}.")
+
+
+def _all_numbers(names: Sequence[str]) -> bool:
+    return bool(pd.to_numeric(pd.Series(names), errors="coerce").notna().all())
 
 
 def extremes(

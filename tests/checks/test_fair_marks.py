@@ -344,3 +344,17 @@ def test_a_table_that_changes_is_analysed_afresh():
 def test_an_authors_slip_is_an_error_not_a_mark(kind, options):
     with pytest.raises(InputError):
         verdict_on(1, kind, **options)
+
+
+@pytest.mark.parametrize(
+    ("given", "right", "blames_positions"),
+    [
+        ([1, 17], ["Alaska", "Ohio"], True),
+        (["Alaska", "Utah"], ["Alaska", "Ohio"], False),
+        ([1, 17], [1, 81], False),
+    ],
+)
+def test_wrong_names_are_called_positions_only_if_they_may_be(given, right, blames_positions):
+    verdict = verdict_on(given, check.names, right)
+    assert verdict.state is not State.RIGHT
+    assert ("positions" in verdict.advice) is blames_positions
