@@ -62,7 +62,7 @@ def _by_any_rule(k: int, problem: Problem) -> Verdict:
     rules = list(_RULES) if problem.scale else ["variance", "elbow"]
     support = [_RULES[rule][0] for rule in rules if k in _right(problem, rule, None)]
     if not support:
-        return not_yet("None of the usual rules keeps that many.", "Look at the scree plot.")
+        return not_yet("None of the usual rules gives that number.", "Look at the scree plot.")
     listed = " and ".join(filter(None, [", ".join(support[:-1]), support[-1]]))
     return Verdict(State.RIGHT, f"That can be defended, by {listed}.")
 

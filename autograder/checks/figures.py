@@ -44,7 +44,8 @@ def figure(
 
     Without `x`, only the heights count, and a Series is matched to the tick labels by name.
     `level` is a horizontal line's height; `texts` and `legend`
-    are words that must appear. `mistakes` maps an explanation to the wrong `y` or `image`.
+    are words that must appear. `mistakes` maps an explanation to the wrong `y` or `image`,
+    or to a tuple of the wrong `x` and `y`.
     """
 
     wanted = y if image is None else image
@@ -64,7 +65,8 @@ def figure(
 
     def wrong() -> Ways:
         for explanation, value in (mistakes or {}).items():
-            yield authored(explanation), target(value)
+            drawn = points(*value) if isinstance(value, tuple) else target(value)
+            yield authored(explanation), drawn
         if x is not None and not named_x:
             yield known.SWAPPED_AXES, points(y, x)
 

@@ -89,6 +89,11 @@ def _coefficient_kind(y: Array) -> Kind:
         yield mistakes.SMALLEST_KEPT, target(analysis.smallest_first(), selection)
         yield mistakes.STANDARD_UNITS, Target(standard, labels)
         yield mistakes.TIMES_SCALE, Target(standard * analysis.scale, labels)
+        if (analysis.scale != 1).any():
+            mixed = replace(mistakes.MIXED_DIVISORS, advice="Use the same kind in both steps.")
+            ratio = np.sqrt(1 - 1 / len(analysis.z))
+            yield mixed, Target(slopes / ratio, labels)
+            yield mixed, Target(slopes * ratio, labels)
         yield mistakes.SCORE_SLOPES, Target(on_scores[None]).signs_free()
         yield mistakes.WITH_INTERCEPT, Target(np.append(intercept, slopes))
         yield mistakes.WITH_INTERCEPT, Target(np.append(slopes, intercept))

@@ -308,6 +308,7 @@ def _regression(setting, fit):
         (m.SCORE_SLOPES, np.array(on_scores)),
         (m.WITH_INTERCEPT, np.r_[intercept - fit.mean @ slopes, slopes]),
     ]
+    wrong += [(m.MIXED_DIVISORS, slopes * fit.sd / fit.data.std(ddof=0).to_numpy())] * setting.scale
     yield Exercise(check.coefficients, options, lambda w: w.coefficients(y, K), wrong)
     wrong = [(mistake, fit.predict(y, k, fit.scores)) for mistake, k in counts] + [
         (m.K_OFF_BY_ONE, shifted.predict(y, K, shifted.scores)),

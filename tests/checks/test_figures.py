@@ -167,6 +167,8 @@ def test_an_authors_curve(ax):
     assert is_right(ax, check.figure, x, y)
     assert not is_right(ax, check.figure, x, y[::-1])
     assert verdict_on(ax, check.figure, x, y[::-1], mistakes={"Reversed.": y}).mistake == "Reversed"
+    slip = {"Wrong x.": (x, y)}
+    assert verdict_on(ax, check.figure, [2, 4, 10, 28], y, mistakes=slip).mistake == "Wrong x"
     ax.clear()
     labelled(ax).plot(y, x)
     assert verdict_on(ax, check.figure, x, y).mistake == "axes swapped"
