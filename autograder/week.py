@@ -108,9 +108,8 @@ def export_lesson(
             "with --gradebook FILE. The other formats take no such file."
         )
     with _opened(course, name) as (lesson, records):
-        path = (
-            output or course.root / "exports" / f"{lesson.name}-{to}.{'zip' if is_zip else 'csv'}"
-        )
+        ending = f"{to}.zip" if is_zip else f"{to.replace('csv', 'marks')}.csv"
+        path = output or course.root / "exports" / f"{lesson.name}-{ending}"
         if gradebook and path.resolve() == gradebook.resolve():
             raise UserError(
                 "That would overwrite the file that you downloaded. Give another --output."

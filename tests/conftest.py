@@ -1,8 +1,12 @@
 import os
+import sys
+from pathlib import Path
 
 # The tests run side by side, one to a core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Stock nbgrader runs `alembic` and `python` from PATH.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 import pytest
 

@@ -57,3 +57,9 @@ def canvas_gradebook(uploads: Iterable[Upload], lesson: str, points: float) -> s
     ]
     rows += dict.fromkeys(f'"{u.last}, {u.first}",{1000 + u.number},A,7.50,' for u in uploads)
     return "\n".join(rows) + "\n"
+
+
+def moodle_worksheet(uploads: Iterable[Upload], points: float) -> str:
+    rows = ["Identifier,Full name,Grade,Maximum Grade,Last modified (grade)"]
+    rows += [f"Participant {1000 + u.number},{u.first} {u.last},,{points:.2f},-" for u in uploads]
+    return "\n".join(rows) + "\n"

@@ -1,0 +1,35 @@
+# In a checkout: conda env create -f environment.yml && conda activate pca-course
+name: pca-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - alembic
+  - beautifulsoup4
+  - filelock
+  - hypothesis
+  - ipywidgets
+  - jupyterlab
+  - latex2mathml
+  - matplotlib-base
+  - mistune
+  - nbgrader>=0.9.5,<0.10
+  - nbval
+  - nh3
+  - numpy
+  - openpyxl
+  - pandas
+  - pip
+  - psutil
+  - pytest
+  - pytest-xdist
+  - python-calamine
+  - rich
+  - scikit-learn
+  - scipy
+  - seaborn-base
+  - typer
+  # This also brings the sandbox's two libraries, which conda-forge lacks.
+  - pip:
+      - -e .
