@@ -68,6 +68,8 @@ def mark_lesson(course: Course, name: str, jupyter_arguments: Sequence[str]) -> 
     print("The formgrader saves as you go. When you have finished, press Ctrl-C here.", flush=True)
     page = quote(f"/formgrader/gradebook/{lesson.name}/{lesson.notebooks[0].name}")
     options = [f"--LabApp.default_url={page}", "--ServerApp.answer_yes=True"]
+    # The formgrader would set the login cookie for its first page alone, and then load no marks.
+    options.append("--IdentityProvider.cookie_options=path=/")
     run_jupyter(course.root, [*options, *jupyter_arguments])
     with _opened(course, name) as (lesson, records):
         _summarise(course, lesson, _refresh(course, lesson, records))

@@ -41,4 +41,4 @@ jobs:
         with:
           python-version: "3.13"
       - run: python start.py test tests/helpers tests/checks tests/course
-      - run: python start.py test tests/lessons -k calmly
+      - run: python start.py test tests/lessons -m slow -k calmly

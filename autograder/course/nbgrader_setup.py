@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from nbconvert.exporters import Exporter
-from nbconvert.preprocessors import TagRemovePreprocessor
 from nbgrader import preprocessors as stock
 from nbgrader.converters import GenerateFeedback, NbGraderException
 from nbgrader.plugins import LateSubmissionPlugin
@@ -25,10 +24,17 @@ def configure(c: Config) -> None:
     c.AssignLatePenalties.plugin_class = PerDayPenalty
     # The marker sees the guide in the formgrader, but nbgrader's own feedback must not show it.
     usual = GenerateFeedback.preprocessors.default()
-    c.GenerateFeedback.preprocessors = [TagRemovePreprocessor, stock.ClearHiddenTests, *usual]
-    c.TagRemovePreprocessor.remove_cell_tags = {GUIDE_TAG}
+    c.GenerateFeedback.preprocessors = [ClearGuides, stock.ClearHiddenTests, *usual]
     c.NbGraderAPI.Autograde.exporter_class = RefusedButton
     c.NbGraderAPI.GenerateFeedback.exporter_class = RefusedButton
+
+
+class ClearGuides(stock.NbGraderPreprocessor):
+    """nbconvert's own way to drop tagged cells would drop them from the formgrader too."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        nb.cells = [cell for cell in nb.cells if GUIDE_TAG not in cell.metadata.get("tags", [])]
+        return nb, resources
 
 
 class PerDayPenalty(LateSubmissionPlugin):

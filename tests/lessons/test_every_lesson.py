@@ -76,6 +76,7 @@ def test_nbval_passes_on_the_solution(name):
     assert " passed" in done.stdout
 
 
+@pytest.mark.slow
 @every_lesson
 def test_the_untouched_notebook_runs_calmly_to_its_end(name, monkeypatch):
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")

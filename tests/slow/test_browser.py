@@ -74,7 +74,7 @@ def test_a_student_works_a_lesson(page, tmp_path):
         page.goto(address)
         expect(page.get_by_text("| Idle")).to_be_visible()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator('[data-command="runmenu:run-all"]').click()
         expect(page.get_by_text("answers checked so far are right")).to_be_attached()
         slider = cell("interact(show_shadows")
         picture = slider.locator(".jp-RenderedImage img")
@@ -103,7 +103,6 @@ def test_a_mark_from_the_formgrader_survives_into_feedback_and_export(quiz, page
         with pytest.raises(HTTPError, match="403"):
             urlopen(f"{origin}/api/contents")
         page.goto(address)
-        page.goto(f"{origin}/formgrader/gradebook/quiz/quiz")
         page.get_by_text("Submission #1").click()
         expect(page.get_by_text("GUIDANCE")).to_be_visible()
         page.wait_for_load_state("networkidle")

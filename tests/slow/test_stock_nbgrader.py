@@ -11,7 +11,7 @@ from lesson_support import LESSONS
 from autograder.course.lesson import Lesson
 from autograder.course.release import create_course, release_lessons
 from autograder.demo.damage import saved
-from autograder.demo.simulate import attempt, automatic_points
+from autograder.demo.simulate import attempt
 from autograder.files import write_file
 
 pytestmark = pytest.mark.slow
@@ -27,14 +27,20 @@ def test_stock_gives_the_same_marks(tmp_path, name):
     book, expected = Lesson.read(course, name).notebooks[0], {}
     for seed, skill in enumerate([1, 0.7, 0.5, 0.2, 0] if name == "02-scor" else [0.5]):
         worked = attempt(book, seed, skill)
-        expected[f"s{seed}"] = automatic_points(book, worked.wrong)
+        expected[f"s{seed}"] = worked.wrong
         write_file(course.root / f"submitted/s{seed}/{name}/{name}.ipynb", saved(worked.notebook))
     theirs = shutil.copytree(course.root, tmp_path / "theirs")
     run("grade", name, cwd=course.root)
     stock("autograde", name, cwd=theirs)
     ours = scores_in(course.root, name)
     assert ours == scores_in(theirs, name)
-    assert {student: sum(cells.values()) for student, cells in ours.items()} == expected
+    for student, wrong in expected.items():
+        assert wrong == {
+            book.master[exercise.answer].name
+            for exercise in book.exercises
+            for cell in (book.master[at] for at in exercise.marked)
+            if not cell.is_manual and ours[student][name, cell.name] < cell.points
+        }
 
 
 def test_a_quickstart_assignment_gets_the_same_marks(tmp_path):
