@@ -15,6 +15,7 @@ from autograder.answers.plain import Unusable, encode
 from autograder.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, fits, pack, receive
 from autograder.sandbox.outputs import Outputs
+from autograder.sandbox.pictures import render
 from autograder.sandbox.shell import GradingShell
 
 
@@ -25,18 +26,23 @@ def preload(modules: list[str]) -> None:
 
 
 def warm_up() -> None:
-    """Pay once for the fonts and caches that each submission would otherwise pay for."""
-    shell = GradingShell.instance()
-    shell.run_cell(
-        "import matplotlib.pyplot as plt, pandas as pd\n"
-        "table = pd.DataFrame({'a': [1.0, 2.0], 'b': [2.0, -1.0]})\n"
-        "ax = plt.subplots()[1]\n"
-        "ax.plot(table.a, 'o-', label='a'); ax.scatter(table.a, table.b); ax.bar([0], [1])\n"
-        "ax.set(xlabel='x', ylabel='y', title='t'); ax.legend()\n"
-        "table.describe()"
-    )
-    for name in ("plt", "pd", "table", "ax"):
-        shell.user_ns.pop(name, None)
+    """Pay once for the fonts, imports and caches that each submission would otherwise pay for."""
+    import matplotlib.pyplot as plt
+    import pandas as pd
+    from sklearn.decomposition import PCA
+
+    from pca_helpers import biplot, pca
+
+    table = pd.DataFrame({"a": [1.0, 2.0, 4.0], "b": [2.0, -1.0, 0.0]})
+    PCA().fit_transform(table)
+    ax = biplot(pca(table))
+    ax.plot(table.a, "o-", label="a")
+    ax.bar([0], [1])
+    ax.legend()
+    render(plt.gcf())
+    plt.close()
+    GradingShell.instance().run_cell("pass")
+    repr(table.describe())
 
 
 def enter(scratch: str) -> None:

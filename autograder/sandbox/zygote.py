@@ -23,7 +23,7 @@ from autograder.sandbox.readable import import_folders, readable_paths
 from autograder.sandbox.shell import GradingShell
 
 # Students reach for these whether or not the lesson does.
-_ALWAYS = ["autograder.check", "seaborn", "sklearn.decomposition", "sklearn.preprocessing"]
+_ALWAYS = ["autograder.check", "bs4", "seaborn", "sklearn.preprocessing"]
 
 
 def main() -> None:
