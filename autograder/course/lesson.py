@@ -88,14 +88,14 @@ class Notebook:
 
 @dataclass(frozen=True)
 class Lesson:
-    name: str
+    folder: Path
     notebooks: list[Notebook]
     files: dict[str, bytes]  # whatever else its folder holds
 
     @classmethod
     def read(cls, course: Course, name: str) -> "Lesson":
         notebooks, files = [], {}
-        for relative, path in files_in(course.folder("source") / name):
+        for relative, path in files_in(folder := course.folder("source") / name):
             if any(
                 fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")
             ):
@@ -106,7 +106,15 @@ class Lesson:
                 notebooks.append(_derive(course, path))
         # A Jupytext copy of a notebook holds its solutions.
         copies = {f"{n.name}.{suffix}" for n in notebooks for suffix in ("py", "md", "qmd", "Rmd")}
-        return cls(name, notebooks, {key: files[key] for key in files if key not in copies})
+        return cls(folder, notebooks, {key: files[key] for key in files if key not in copies})
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def being_judged(self) -> contextlib.AbstractContextManager[None]:
+        """Lets test cells, which run in this process, open the lesson's files by name."""
+        return contextlib.chdir(self.folder)
 
     @property
     def points(self) -> float:

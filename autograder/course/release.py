@@ -1,8 +1,8 @@
 """Makes the students' notebooks from the solutions, and makes new courses."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -14,11 +14,11 @@ from autograder.course.kit import TEMPLATES, write_kit
 from autograder.course.lesson import Lesson
 from autograder.errors import UserError
 from autograder.files import files_in, read_folder, write_file
-from autograder.grading.judge import mark_notebook
+from autograder.grading.judge import Run, mark_notebook
 from autograder.grading.record import Records
 from autograder.grading.repair import repair
 from autograder.progress import progress
-from autograder.sandbox.launch import Launcher, usable_cores
+from autograder.sandbox.launch import Launcher
 
 
 def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
@@ -43,10 +43,8 @@ def release_lessons(course: Course, wanted: Sequence[str], launcher: Launcher) -
         raise UserError("There is no lesson to release. Put one at solutions/NAME/NAME.ipynb.")
     lessons = [Lesson.read(course, name) for name in names]
     launcher.prepare({name for lesson in lessons for name in lesson.libraries()}, [course.root])
-    with ThreadPoolExecutor(usable_cores()) as pool, launcher.cancelling():
-        found = pool.map(lambda lesson: verify(course, lesson, launcher), lessons)
-        faults = [fault for faults in progress(found, "Checking", len(lessons)) for fault in faults]
-    if faults:
+    checking = progress(lessons, "Checking", len(lessons))
+    if faults := [fault for lesson in checking for fault in verify(course, lesson, launcher)]:
         raise UserError("\n".join([*faults, "Nothing was released. Correct these, and try again."]))
     with course.locked():
         kit = publish(course, lessons)
@@ -66,18 +64,26 @@ def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
         ]
         for is_solved, cells in ((True, solved), (False, notebook.released)):
             steps = repair(cells, notebook).steps
-            run = mark_notebook(notebook, steps, lesson.files, launcher, course.limits)
+            with lesson.being_judged():
+                run = mark_notebook(notebook, steps, lesson.files, launcher, course.limits)
             for position, cell in enumerate(notebook.master):
                 if cell.role is Role.TEST and cell.points:
-                    mark, where = (
-                        run.marks[cell.name],
-                        f"{lesson.name}, {titles[position]} ({cell.name})",
-                    )
+                    mark = run.marks[cell.name]
+                    where = f"{lesson.name}, {titles[position]} ({cell.name})"
                     if is_solved and mark.score != cell.points:
                         faults.append(f"{where}: the solution does not pass. {mark.message}")
                     elif not is_solved and mark.score:
                         faults.append(f"{where}: the blank notebook passes.")
+            if is_solved and faults:
+                faults += _errors(run)
     return faults
+
+
+def _errors(run: Run) -> list[str]:
+    """What went wrong in the cells, which is usually why a test failed."""
+    outputs = (output for outputs in run.outputs.values() for output in outputs)
+    stopped = ["".join(o["traceback"]).strip() for o in outputs if o["output_type"] == "error"]
+    return [textwrap.indent(text, "    ") for text in (*stopped[:3], *run.problems)]
 
 
 def publish(course: Course, lessons: Iterable[Lesson]) -> Path:

@@ -17,12 +17,12 @@ _NOBODY = 65534
 
 
 def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
-    source = course.folder("source") / lesson.name
+    inside = lesson.folder.relative_to(course.root).as_posix()
     write_zip(
         path,
         {
             **{f"project/{name}": content for name, content in installable_copy().items()},
-            **read_folder(source, f"course/{source.relative_to(course.root).as_posix()}/"),
+            **read_folder(lesson.folder, f"course/{inside}/"),
             **read_folder(TEMPLATES / "gradescope"),
             f"course/{CONFIG_FILE}": (course.root / CONFIG_FILE).read_bytes(),
         },
@@ -41,7 +41,8 @@ def grade_there(root: Path) -> None:
         lesson = Lesson.read(course, course.lesson_names()[0])
         launcher.prepare(lesson.libraries(), [root / "source", root / "results"])
         files = read_folder(root / "submission")
-        result, _ = grade_submission(lesson, files, launcher, course.limits)
+        with lesson.being_judged():
+            result, _ = grade_submission(lesson, files, launcher, course.limits)
     write_json(root / "results" / "results.json", _as_gradescope(lesson, result))
 
 

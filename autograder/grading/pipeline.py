@@ -69,7 +69,8 @@ def grade_class(
     launcher.prepare(lesson.libraries(), private)
     # One more than the cores, as each worker also waits for its judge.
     at_once = usable_cores() + 1
-    with threadpool_limits(1), ThreadPoolExecutor(at_once) as pool, launcher.cancelling():
+    pool = ThreadPoolExecutor(at_once)
+    with lesson.being_judged(), threadpool_limits(1), pool, launcher.cancelling():
         jobs = (pool.submit(_grade, course, lesson, student, launcher) for student in waiting)
         for graded in progress(_as_finished(jobs, 2 * at_once), "Grading", len(waiting)):
             _store(course, lesson.name, graded, records)

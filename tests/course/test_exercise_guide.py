@@ -1,0 +1,82 @@
+"""The examples in docs/exercises.md, read from that page and run."""
+
+import re
+
+import nbformat
+import pytest
+from course_support import cell, write_solution
+from lesson_support import ROOT
+from nbformat.v4 import new_markdown_cell
+
+from autograder.course.lesson import Lesson
+from autograder.course.release import create_course, release_lessons
+from autograder.demo.damage import saved
+from autograder.demo.simulate import attempt, typical_mistakes
+from autograder.errors import UserError
+from autograder.grading.submission import grade_submission
+
+GUIDE = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def trees(quiz):
+    blocks = re.findall(
+        r"^\*\*(.+?)\*\*(?:, (\d) point.*)?\n\n```(\w+)\n((?s:.*?))```", GUIDE, re.M
+    )
+    cells = [
+        new_markdown_cell(source)
+        if kind == "Markdown"
+        else cell(
+            f"c{number}",
+            source,
+            answer="answer" in kind,
+            points=int(points) if points else None,
+            markdown=language == "markdown",
+        )
+        for number, (kind, points, language, source) in enumerate(blocks[1:])
+    ]
+    quiz.name = "trees"
+    write_solution(quiz.root, "trees", cells)
+    (quiz.root / "solutions/trees/trees.csv").write_text(blocks[0][-1])
+    return quiz
+
+
+def test_the_lesson_on_your_own_data(trees):
+    release_lessons(trees.course, ["trees"], trees.launcher)
+    book = trees.lesson.notebooks[0]
+    assert book.released[2].source.strip() == "# YOUR CODE HERE\nshares = ..."
+    slips = {f"c{at}": typical_mistakes(book.solution[at].source)[0] for at in (2, 5)}
+    files = {"ann.ipynb": trees.file(), "bob.ipynb": trees.file(**slips)}
+    assert trees.grade(files) == {"ann": 4, "bob": 0}
+    marks = trees.result("bob").notebooks["trees"].marks
+    assert marks["c3"].mistake == marks["c6"].mistake == "not scaled"
+
+
+def test_release_says_why_a_cell_failed(trees):
+    (trees.root / "solutions/trees/trees.csv").unlink()
+    with pytest.raises(UserError, match=r"(?s)Exercise 1.*does not pass.*trees\.csv"):
+        release_lessons(trees.course, ["trees"], trees.launcher)
+
+
+def test_the_published_solution_fails_a_varied_exercise(tmp_path, launcher):
+    course = create_course(tmp_path, ["02-scor"])
+    published = attempt(Lesson.read(course, "02-scor").notebooks[0], seed=0, skill=1).notebook
+    path = tmp_path / "solutions/02-scor/02-scor.ipynb"
+    notebook = nbformat.read(path, 4)
+    at = [made.id for made in notebook.cells].index("eigenvalues")
+    prompt, answer, test = re.findall(r"^\| (?:The|Both) .+? \| `(.+)` \| `(.+)` \|$", GUIDE, re.M)
+    for made, (old, new) in zip(
+        notebook.cells[at - 1 :], [prompt, answer, test, test], strict=False
+    ):
+        assert old in made.source
+        made.source = made.source.replace(old, new)
+    nbformat.write(notebook, path)
+    release_lessons(course, [], launcher)
+    files = {"copied.ipynb": saved(published)}
+    result, _ = grade_submission(Lesson.read(course, "02-scor"), files, launcher, course.limits)
+    lost = {
+        name: m.mistake for name, m in result.notebooks["02-scor"].marks.items() if m.score == 0
+    }
+    assert lost == dict.fromkeys(
+        ["eigenvalues-scor", "eigenvalues-unseen"], "scaled when it should not be"
+    )
