@@ -85,7 +85,7 @@ def _by_one_rule(k: int, problem: Problem, rule: str, threshold: float | None) -
     if rule == "kaiser" or threshold:
         mistake, slip = problem.remember("other scaling", problem.other_scaling)
         fitting += [mistake] * (k in _kept(slip, rule, threshold))
-    return named(fitting) or not_yet(f"That is not the number by {name}.", advice)
+    return named(fitting) or not_yet(f"That is not the number that {name} gives.", advice)
 
 
 def _right(problem: Problem, rule: str, threshold: float | None) -> range:

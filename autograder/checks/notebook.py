@@ -21,8 +21,18 @@ def sealed(code: str) -> None:
 
 def summary() -> None:
     """Show the latest verdict of every check that has been run."""
-    verdicts = [verdict for verdict, _ in session.latest.values()]
-    session.show(Summary([verdict for verdict in verdicts if verdict.state is not State.HIDDEN]))
+    visible = {name for name, cell in session.latest if not is_placeholder(cell)}
+    verdicts = [
+        verdict
+        for (name, cell), (verdict, _) in session.latest.items()
+        if not (is_placeholder(cell) and name in visible)
+    ]
+    session.show(Summary(verdicts))
+
+
+def is_placeholder(cell: str) -> bool:
+    """Whether a cell stands for a hidden test, and so adds nothing to a visible check."""
+    return "check.hidden(" in cell
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +41,8 @@ class Summary:
 
     def _lines(self) -> list[str]:
         right = sum(verdict.state is State.RIGHT for verdict in self.verdicts)
-        total = f"{right} of the {len(self.verdicts)} answers checked so far are right."
+        checked = sum(verdict.state is not State.HIDDEN for verdict in self.verdicts)
+        total = f"{right} of the {checked} answers checked so far are right."
         return [total, *(verdict.heading for verdict in self.verdicts)]
 
     def __repr__(self) -> str:

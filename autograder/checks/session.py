@@ -74,16 +74,17 @@ class NotebookSession:
             return Unusable("other type", "value that cannot be read")
 
     def report(self, verdict: Verdict) -> None:
-        _remember(verdict)
+        is_news = _remember(verdict)
         if "NBGRADER_EXECUTION" in os.environ and verdict.state in FAILING:
             raise CheckFailed(repr(verdict))
-        show(verdict)
+        if is_news:
+            show(verdict)
 
 
 FAILING = (State.WRONG, State.UNATTEMPTED)
 _session: ContextVar[Session | None] = ContextVar("session", default=None)
 # For the summary: each test cell's latest verdict on each answer, and the run that gave it.
-latest: dict[tuple[str, bool, str], tuple[Verdict, int | None]] = {}
+latest: dict[tuple[str, str], tuple[Verdict, object]] = {}
 # Reference values, and Python's warning filters, are shared between threads.
 _judging = threading.RLock()
 
@@ -183,11 +184,15 @@ def _running_cell(shell: Any) -> str:
     return ""
 
 
-def _remember(verdict: Verdict) -> None:
+def _remember(verdict: Verdict) -> bool:
+    """Return False if this run of this cell has already said the same."""
     shell = get_ipython()
-    run = getattr(shell, "execution_count", None)
-    key = (verdict.subject, verdict.state is State.HIDDEN, _running_cell(shell))
+    # The execution count would not do: it stands still where no history is kept.
+    run = [shell.last_execution_result] if shell else None
+    key = (verdict.subject, _running_cell(shell))
     earlier, earlier_run = latest.get(key, (verdict, None))
+    is_same_run = run is not None and run == earlier_run
     # A cell may try one function several times, and any failure stands.
-    if not (run is not None and run == earlier_run and earlier.state in FAILING):
+    if not (is_same_run and earlier.state in FAILING):
         latest[key] = (verdict, run)
+    return not (is_same_run and verdict == earlier)

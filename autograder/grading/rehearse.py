@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from autograder.checks.notebook import is_placeholder
 from autograder.course.cells import Role, Unreadable, read_cells, titles
 from autograder.course.folder import pick_lesson
 from autograder.errors import UserError
@@ -38,17 +39,18 @@ def rehearse(path: Path) -> bool:
     passed: list[bool] = []
     with best_launcher() as launcher, Runner(launcher, files, limits) as runner:
         launcher.prepare([], [])
-        for cell, title in zip(cells, titles(cells), strict=True):
+        for at, (cell, title) in enumerate(zip(cells, titles(cells), strict=True)):
             if cell.is_manual and cell.text in ("", "YOUR ANSWER HERE"):
                 print(f"{title}\n  ○ Not attempted. This is a written answer.")
             if cell.kind != "code" or cell.is_illustration or "check.summary()" in cell.source:
                 continue
+            if is_placeholder(cell.source) and cells[at - 1].uses_checks:
+                continue
             outputs = runner.run(with_local_paths(cell.source, files))
             failure, shown = _texts(outputs, "error"), _texts(outputs, "display_data")
             if cell.role is Role.TEST or cell.uses_checks:
-                if failure or "check.hidden(" not in cell.source:
-                    passed.append(not failure)
-                    print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
+                passed.append(not failure)
+                print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
             elif failure:
                 print(f"{title}\n  A cell stopped with an error:\n  {failure[0]}")
     print(f"\n{sum(passed)} of {len(passed)} checks pass. Hand in {path.resolve()}")

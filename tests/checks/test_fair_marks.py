@@ -293,6 +293,26 @@ def test_the_summary_keeps_each_cells_latest_verdict(run):
     assert run("check.summary()")[1].startswith("1 of the 2")
 
 
+def test_a_hidden_tests_cell_counts_only_where_there_is_no_visible_check(run):
+    for cell in ("check.number('a', 2)", "check.hidden('a')", "check.hidden('b')"):
+        run(cell)
+    assert run("check.summary()")[1].startswith("0 of the 2")
+    for cell in ("a = b = 2", "check.number('a', 2)", "check.hidden('b')"):
+        run(cell)
+    assert run("check.summary()")[1].splitlines() == [
+        "1 of the 1 answers checked so far are right.",
+        "✔ Right: `a`",
+        "◇ Marked after you hand in: `b`",
+    ]
+
+
+@pytest.mark.parametrize("history", [True, False])
+def test_a_cell_says_each_thing_once_in_each_run(run, history):
+    for _ in range(2):
+        shown = run("a = 2\nfor expected in (2, 2, 3, 3): check.number('a', expected)", history)[1]
+        assert (shown.count("✔ Right"), shown.count("✘ Not yet")) == (1, 1)
+
+
 def test_the_summary_tells_cells_apart_without_a_history(run):
     for cell in ("a = 1", "check.number('a', 2)", "check.number('a', 1)"):
         run(cell, history=False)

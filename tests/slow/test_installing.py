@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -68,7 +67,7 @@ def test_the_wheel_and_the_kit_that_it_makes(tmp_path):
     call(*start, "lab", "--version", cwd=student, HOME=home)
     assert sorted(path.stem for path in place.glob("maison é/pca-lessons/*/*.ipynb")) == LESSONS
     output = call(*start, "check", "02-scor", cwd=student, check=False, HOME=home)
-    assert re.search(r"^0 of \d+ checks pass", output, re.M)
+    assert "0 of 14 checks pass" in output
     assert "error" not in output
 
 
