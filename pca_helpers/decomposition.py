@@ -72,8 +72,11 @@ def principal_axes(z: Array) -> tuple[Array, Array]:
     n, p = z.shape
     if n >= p:
         # R, from Z = QR, has Z's singular values and V, and is only p by p.
-        _, singular_values, v_transposed = np.linalg.svd(np.linalg.qr(z, mode="r"))
-        v = v_transposed.T
+        r = np.linalg.qr(z, mode="r")
+        # Widest column first, or one in huge units would cost the small components their digits.
+        order = np.argsort(-np.abs(r).max(axis=0), kind="stable")
+        _, singular_values, v_transposed = np.linalg.svd(r[:, order])
+        v = v_transposed.T[np.argsort(order)]
     else:
         v, singular_values, _ = np.linalg.svd(z.T, full_matrices=False)
     return singular_values / np.sqrt(n - 1), orient(v)

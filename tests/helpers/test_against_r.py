@@ -119,6 +119,14 @@ def test_entry_matches_r(path):
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
 
 
+def test_a_column_in_huge_units_costs_no_accuracy_wherever_it_stands():
+    table, expected = variables("happyplanet"), np.abs(R["happyplanet"]["unscaled"]["rotation"])
+    for seed in range(100):
+        shuffled = table.sample(frac=1, random_state=seed).sample(frac=1, random_state=seed, axis=1)
+        found = pca(shuffled, scale=False).loadings.loc[table.columns].abs()
+        np.testing.assert_allclose(found, expected, rtol=0, atol=3e-10)
+
+
 def test_no_reference_file_or_key_is_left_out():
     assert len(R) >= 10
     assert {name: set(R[name]) for name in R} == {name: set(ours(name)) for name in R}

@@ -9,6 +9,7 @@ from datetime import datetime
 import pytest
 from course_support import AUTOMATIC, quiz_cells, write_solution
 
+from autograder.course.lesson import Lesson
 from autograder.demo import downloads
 from autograder.demo.damage import zipped
 from autograder.demo.downloads import Upload, download
@@ -106,7 +107,7 @@ def test_work_that_a_new_download_replaces_is_kept(quiz):
 @pytest.mark.parametrize("layout", [*LMS, downloads.plain])
 def test_a_student_keeps_one_identity_across_lessons(quiz, layout):
     write_solution(quiz.root, "other", quiz_cells())
-    register, other = Register([]), replace(quiz.lesson, name="other")
+    register, other = Register([]), Lesson.read(quiz.course, "other")
     people = [Upload(1, "Zoë", "Ray", {"a.ipynb": b"1"}), Upload(2, "Al", "Bo", {"a.ipynb": b"2"})]
     first = take_in(quiz, download(layout, people), register)
     if layout is downloads.moodle:  # its numbers belong to the assignment

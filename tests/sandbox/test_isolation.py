@@ -44,9 +44,9 @@ PROBES = {
     "start a process": "subprocess.run([sys.executable, '-c', ''], check=True)",
     "write beside its folder": "open('../left-behind', 'w')",
     "take more memory": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
-    "hold memory in a file": "os.memfd_create('m')",
+    "hold memory in a file": "assert ctypes.CDLL(None).memfd_create(b'm', 0) >= 0",
 }
-IMPORTS = "import os, resource, socket, subprocess, sys\n"
+IMPORTS = "import ctypes, os, resource, socket, subprocess, sys\n"
 
 
 @pytest.fixture(scope="module")
