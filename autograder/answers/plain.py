@@ -252,8 +252,8 @@ def _is_stub(value: Any) -> bool:
     if not isinstance(value, FunctionType):
         return False
     steps = [step for step in dis.get_instructions(value) if step.opname not in ("RESUME", "NOP")]
-    if len(steps) <= 2 and steps[0].opname.endswith("_CONST") and steps[0].argval is None:
+    if len(steps) <= 2 and steps[0].argrepr == "None":
         return True
     # Python 3.12 and 3.13 return a constant in one step, and other versions in two.
     last = steps[-1] if steps[-1].opname == "RETURN_CONST" else steps[-2]
-    return steps[-1].opname.startswith("RETURN") and last.argval is ...
+    return steps[-1].opname.startswith("RETURN") and last.argrepr == "Ellipsis"

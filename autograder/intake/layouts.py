@@ -1,11 +1,11 @@
 """How each LMS names the files of a download. A new LMS is one function, added to `LAYOUTS`."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from dateutil import parser
 
@@ -84,8 +84,8 @@ def blackboard(items: list[Item]) -> Claims:
             text, _ = decode_text(item.file.read_bytes()[:2000])
             if stated := re.match(r"[^:\n]+: *(.*) \((\S+)\)\s*$", text, re.M):
                 receipts[match["head"]] = stated.groups()
-    heads = [match["head"] for _, match, _ in matches]
-    title = os.path.commonprefix(heads).rpartition("_")[0]  # noqa: RUF071  (these are not paths)
+    words = zip(*(match["head"].split("_")[:-1] for _, match, _ in matches), strict=False)
+    title = "_".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, words))
     claims = {}
     for item, match, name in matches:
         guess = match["head"].removeprefix(title).lstrip("_")
