@@ -60,7 +60,8 @@ class Sheet:
 
     def get(self, row: int, column: int | None) -> str:
         cells = self.raw_rows[row][:-1]
-        return _value(cells[column]) if column is not None and column < len(cells) else ""
+        text = _value(cells[column]) if column is not None and column < len(cells) else ""
+        return re.sub(r"^(\d+)\.0$", r"\1", text)  # pandas writes ids so, in a column with gaps
 
     def set(self, row: int, column: int, text: str) -> None:
         cells = self.raw_rows[row]

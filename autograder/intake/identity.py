@@ -21,6 +21,7 @@ class Student:
 
     @classmethod
     def named(cls, student_id: str, name: str, email: str = "", lms_id: str = "") -> "Student":
+        name = " ".join(name.split())
         # The formgrader writes these into its pages as they are.
         name, email, lms_id = (re.sub(r'[<>"&`\\\0-\x1f]', "", t) for t in (name, email, lms_id))
         last, comma, first = name.partition(",")

@@ -39,6 +39,12 @@ def test_canvas_file_is_filled_in_and_otherwise_untouched(quiz, uploads, encodin
     assert result == CANVAS.format(7, 5, "").encode(encoding)
 
 
+def test_ids_that_pandas_wrote_as_decimals_still_match(quiz, uploads):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    sheet = "Student,ID,Section,Quiz (8)\nA,1001.0,A,{}\n"
+    assert filled(quiz, "canvas", sheet.format("")) == sheet.format(7).encode()
+
+
 def test_an_excused_student_and_an_existing_mark_are_not_blanked(quiz, uploads):
     quiz.grade(downloads.download(downloads.canvas, uploads))
     assert filled(quiz, "canvas", CANVAS.format("EX", 1, 9)) == CANVAS.format("EX", 5, 9).encode()

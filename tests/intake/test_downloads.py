@@ -138,6 +138,7 @@ def test_a_name_that_two_on_the_roster_share_is_given_to_neither(quiz):
     "roster",
     [
         "id,name\njn7,José Núñez\nal8,Al Bo\n".encode(),
+        "id,name\njn7,José\xa0Núñez\nal8,Al\xa0Bo\n".encode(),
         'Class of 2027\r\n\r\nID;Name\r\njn7;"Núñez, José"\r\n;\r\nal8;Bo, Al\r\n'.encode("cp1252"),
         "Student ID\tFirst name\tLast name\njn7\tJose\tNunez\nal8\tAl\tBo".encode("utf-16"),
     ],
