@@ -36,7 +36,10 @@ def install(extras: str) -> None:
             pip = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
     options = ["--quiet", "--disable-pip-version-check", "-c", "constraints.txt"]
     if subprocess.call([*pip, "install", *options, "-e", f".{extras}"], cwd=HERE):
-        sys.exit("The installation failed. Check your network connection, and run this again.")
+        sys.exit(
+            "The installation failed. Check your network connection, and run this again. "
+            "On Windows, also try moving this folder to one with a short path."
+        )
     done.touch()
 
 

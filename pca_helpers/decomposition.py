@@ -72,7 +72,7 @@ def principal_axes(z: Array) -> tuple[Array, Array]:
     n, p = z.shape
     if n >= p:
         # R, from Z = QR, has Z's singular values and V, and is only p by p.
-        r = np.linalg.qr(z, mode="r")
+        r = np.asarray(np.linalg.qr(z, mode="r"))
         # Widest column first, or one in huge units would cost the small components their digits.
         order = np.argsort(-np.abs(r).max(axis=0), kind="stable")
         _, singular_values, v_transposed = np.linalg.svd(r[:, order])

@@ -10,8 +10,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
+from autograder.course.content import TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.course.kit import TEMPLATES
 from autograder.course.lesson import Lesson
 from autograder.demo.damage import saved, zipped
 from autograder.demo.simulate import attempt

@@ -43,6 +43,7 @@ class Summary:
         right = sum(verdict.state is State.RIGHT for verdict in self.verdicts)
         checked = sum(verdict.state is not State.HIDDEN for verdict in self.verdicts)
         total = f"{right} of the {checked} answers checked so far are right."
+        total += " Written answers, and checks that you have not run, are not counted."
         return [total, *(verdict.heading for verdict in self.verdicts)]
 
     def __repr__(self) -> str:

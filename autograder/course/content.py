@@ -1,4 +1,4 @@
-"""Where the bundled lessons are."""
+"""Where the bundled lessons and the templates are."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _INSTALLED = _BESIDE / "pca_course_content"
 
 # A checkout or a student kit holds the content at its top level. A kit has no solutions.
 CONTENT = _INSTALLED if _INSTALLED.is_dir() else _BESIDE
+TEMPLATES = Path(__file__).resolve().parents[1] / "templates"

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import autograder
 import pca_helpers
-from autograder.course.content import CONTENT
+from autograder.course.content import CONTENT, TEMPLATES
 from autograder.course.folder import Course
 from autograder.files import read_folder, write_zip
 from pca_helpers.loading import DATA_FOLDER
-
-TEMPLATES = Path(autograder.__path__[0], "templates")
 
 
 def installable_copy() -> dict[str, bytes]:

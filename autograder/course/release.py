@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 
 from autograder.course.cells import Role
-from autograder.course.content import CONTENT
+from autograder.course.content import CONTENT, TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course, pick_lesson
-from autograder.course.kit import TEMPLATES, write_kit
+from autograder.course.kit import write_kit
 from autograder.course.lesson import Lesson
 from autograder.errors import UserError
 from autograder.files import files_in, read_folder, write_file

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from autograder.course.content import TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.course.kit import TEMPLATES, installable_copy
+from autograder.course.kit import installable_copy
 from autograder.course.lesson import Lesson
 from autograder.files import read_folder, write_json, write_zip
 from autograder.grading.result import Result

@@ -5,6 +5,7 @@ from pathlib import Path
 from autograder.checks.notebook import is_placeholder
 from autograder.course.cells import Role, Unreadable, read_cells, titles
 from autograder.course.folder import pick_lesson
+from autograder.course.working_copy import notebooks_by_use
 from autograder.errors import UserError
 from autograder.grading.data_files import named_files, with_local_paths
 from autograder.grading.run import Runner
@@ -14,15 +15,23 @@ from autograder.sandbox.outputs import Output
 
 
 def find_notebook(path: Path, working_copy: Path) -> Path:
+    """A lesson's name means the copy of it that was last worked on."""
     if path.is_file():
         return path
     if path.is_dir() and (path / f"{path.resolve().name}.ipynb").is_file():
         return path / f"{path.resolve().name}.ipynb"
-    lessons = sorted(folder.name for folder in working_copy.glob("[!.]*/"))
+    notebooks = notebooks_by_use(working_copy)
+    lessons = sorted({notebook.parent.name for notebook in notebooks})
     if path.suffix or len(path.parts) > 1 or not lessons:
+        found = [notebook for notebook in notebooks if notebook.match(str(path))]
+    else:
+        found = [
+            notebook for notebook in notebooks if notebook.stem == path.name != notebook.parent.name
+        ]
+        found = found or notebooks_by_use(working_copy, pick_lesson(path.name, lessons))
+    if not found:
         raise UserError(f"There is no file {path}. Give the path of your notebook.")
-    name = pick_lesson(path.name, lessons)
-    return working_copy / name / f"{name}.ipynb"
+    return found[0]
 
 
 def rehearse(path: Path) -> bool:
@@ -53,7 +62,8 @@ def rehearse(path: Path) -> bool:
                 print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
             elif failure:
                 print(f"{title}\n  A cell stopped with an error:\n  {failure[0]}")
-    print(f"\n{sum(passed)} of {len(passed)} checks pass. Hand in {path.resolve()}")
+    print(f"\n{sum(passed)} of {len(passed)} checks pass.", end=" ")
+    print(f"Hand in {path.resolve()}" if any(passed) else "Is this the copy that you worked on?")
     if files:
         print(f"Hand in the data that it reads as well: {', '.join(files)}")
     return all(passed)

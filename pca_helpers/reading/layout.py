@@ -11,7 +11,10 @@ from pca_helpers.validation import InputError, listed
 _NOTE = re.compile(r"[#*†‡©]\D|(sources?|notes?|footnotes?)\b|[^:\d]+: |\(\d+ rows?\)", re.I)
 _NO_UNIT = re.compile(r"units?|:?-+:?", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")
-_TOTAL = re.compile(r"(grand )?totals?|sum|mean|average", re.I)
+_TOTAL = re.compile(
+    r"(grand )?total[es]?|sum(a|me)?|somme|gesamt|mean|average|moyenne|mittelwert|media|promedio",
+    re.I,
+)
 
 
 def find_table(

@@ -3,14 +3,17 @@
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from course_support import cell, quiz_cells, run, solution, write_solution
 
-from autograder.course.lab import update_working_copy
 from autograder.course.release import create_course, release_lessons
+from autograder.course.working_copy import update_working_copy
 from autograder.demo.damage import code_cell, saved
 from autograder.errors import UserError
+from autograder.files import write_file
+from autograder.grading.rehearse import find_notebook
 
 
 def test_the_kit_holds_the_lesson_and_its_data_and_nothing_secret(quiz):
@@ -72,6 +75,36 @@ def test_a_newer_kit_never_replaces_work(tmp_path):
     assert {(copy / n).read_text() for n in (beside, "untouched.ipynb", "added.ipynb")} == {
         "second"
     }
+
+
+def lesson_file(*sources, **extras):
+    return saved({"cells": [code_cell(source) | extras for source in sources]})
+
+
+def test_a_lesson_that_was_only_run_is_updated_and_an_old_kit_does_not_undo_that(tmp_path):
+    old, new, copy = tmp_path / "old", tmp_path / "new", tmp_path / "work"
+    write_file(old / "a.ipynb", lesson_file("first"))
+    write_file(new / "a.ipynb", lesson_file("second"))
+    update_working_copy(old, copy)
+    write_file(copy / "a.ipynb", ran := lesson_file("first", "", execution_count=1))
+    update_working_copy(old, copy)
+    assert (copy / "a.ipynb").read_bytes() == ran
+    assert update_working_copy(new, copy) == []
+    assert "newer kit" in update_working_copy(old, copy)[0]
+    (only,) = copy.glob("*.ipynb")
+    assert b"second" in only.read_bytes()
+
+
+def test_check_finds_the_copy_that_was_worked_on_by_any_natural_name(tmp_path):
+    kit, copy = tmp_path / "kit", tmp_path / "work"
+    for name in ("01-a", "10-b"):
+        write_file(kit / name / f"{name}.ipynb", lesson_file(name))
+    update_working_copy(kit, copy)
+    for name in ("1", "01", "01-a", "01-a.ipynb", "01-a/01-a.ipynb"):
+        assert find_notebook(Path(name), copy) == copy / "01-a/01-a.ipynb"
+    write_file(worked := copy / "01-a/01-a-new-12ab.ipynb", lesson_file("my work"))
+    for name in ("1", "01-a", "01-a-new-12ab", "01-a-new-12ab.ipynb"):
+        assert find_notebook(Path(name), copy) == worked
 
 
 def test_check_catches_cells_that_were_run_out_of_order(quiz, tmp_path):

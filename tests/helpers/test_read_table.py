@@ -148,6 +148,7 @@ def test_a_row_without_values_is_still_a_row(read, content, capsys):
         (SAME_TABLE["units"], "row 2, as units: 'mm'"),
         (SAME_TABLE["Windows"], "Read as cp1252"),
         (PLAIN + "Total,1850.75,5\n", "Row 5 is called 'Total'"),
+        (PLAIN + "Moyenne,616.9,5\n", "Row 5 is called 'Moyenne'"),
         (PLAIN.replace(",3", ""), "end early, so their last values are missing: 3"),
     ],
 )

@@ -73,6 +73,7 @@ def test_a_student_works_a_lesson(page, tmp_path):
     with serving("lab", cwd=tmp_path, home=tmp_path) as address:
         page.goto(address)
         expect(page.get_by_text("| Idle")).to_be_visible()
+        expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator('[data-command="runmenu:run-all"]').click()
         expect(page.get_by_text("answers checked so far are right")).to_be_attached()
