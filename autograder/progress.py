@@ -1,4 +1,4 @@
-"""The progress bar."""
+"""The progress bar, and counts in words."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -7,6 +7,10 @@ from rich.console import Console
 from rich.progress import track
 
 T = TypeVar("T")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterable[T]:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from autograder.course.folder import Course
 from autograder.course.lab import run_jupyter
 from autograder.course.lesson import Lesson
+from autograder.course.verify import solution_faults
 from autograder.errors import UserError
 from autograder.export import marks
 from autograder.export.gradescope import write_autograder
@@ -26,6 +27,7 @@ from autograder.intake.receive import receive
 from autograder.intake.roster import read_roster
 from autograder.pages.feedback import write_feedback
 from autograder.pages.report import Report
+from autograder.progress import counted
 from autograder.sandbox.launch import Launcher
 
 
@@ -41,11 +43,14 @@ def grade_lesson(
         register = Register(records.students())
 
         def save_register() -> None:
+            if student:  # a mistyped id must stop the intake before it moves anything
+                known = {*register.students, *submitters(course, lesson.name)}
+                _one_student(student, sorted(known), register)
             records.save_students(register.students.values())
 
         if roster:
             register.enrol(read_roster(roster))
-            save_register()
+            records.save_students(register.students.values())
         if source and source.resolve() != course.folder("submitted").resolve():
             print(receive(course, lesson, source, register, save_register), flush=True)
         students = _submitters(course, lesson)
@@ -57,6 +62,9 @@ def grade_lesson(
             + f" {len(students) - graded} had not changed." * (graded < len(students))
         )
         _summarise(course, lesson, _refresh(course, lesson, records))
+        if graded and (faults := solution_faults(course, lesson, launcher)):
+            print("\nCheck these tests before you export, and grade again if they are wrong.")
+            print("\n".join(faults))
 
 
 def mark_lesson(course: Course, name: str, jupyter_arguments: Sequence[str]) -> None:
@@ -184,13 +192,13 @@ def _absent(records: Records, report: Report) -> list[Student]:
 
 def _summarise(course: Course, lesson: Lesson, report: Report) -> None:
     if attention := report.attention:
-        print(f"{len(attention)} need attention:")
+        print(f"Needs attention ({len(attention)}):")
     for name, why in attention[:15]:
         # A file's name must not send control codes to the terminal.
         print(re.sub(r"[\0-\x1f\x7f-\x9f]", "?", f"  {name}: {why}"[:300]))
     print(f"Class report: {report.path}\nFeedback: {course.folder('feedback')}")
     if waiting := sum(bool(standing.unmarked) for standing in report.standings):
-        print(f"{waiting} have answers to mark by hand. Next: pca-course mark {lesson.name}")
+        print(f"Next, mark {counted(waiting, 'submission')} by hand: pca-course mark {lesson.name}")
     else:
         print(f"Next: pca-course export {lesson.name} --to csv")
 
@@ -229,6 +237,6 @@ def _write_marks(
     blank = [f"{s.student.id} ({s.status})" for s in report.standings if s.total is None]
     if blank:
         more = ", and others" * (len(blank) > 8)
-        print(f"{len(blank)} have no final mark, and are left blank: {', '.join(blank[:8])}{more}.")
+        print(f"Left blank, with no final mark ({len(blank)}): {', '.join(blank[:8])}{more}.")
     for note in filled.notes:
         print(note)

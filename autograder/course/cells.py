@@ -68,6 +68,19 @@ class Cell:
         return "\n".join(filter(None, (line.rstrip() for line in self.source.splitlines())))
 
     @property
+    def defines(self) -> set[str]:
+        """The functions and variables that it sets at the top level."""
+        found = re.findall(r"^def +(\w+)|^([\w, ]+?) *=(?!=)", self.source, re.M)
+        names = {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
+        return names if self.kind == "code" else set()
+
+    @property
+    def asks_for(self) -> set[str]:
+        """The names that a stub leaves to the student."""
+        found = re.findall(r"^def (\w+)\(|^(\w+) = \.\.\.", self.source, re.M)
+        return {"".join(pair) for pair in found if self.kind == "code"}
+
+    @property
     def headings(self) -> list[re.Match[str]]:
         """Each heading of a cell of prose, as its #s and its words."""
         prose = re.sub(r"```.*?```", lambda code: " " * len(code[0]), self.source, flags=re.S)

@@ -5,6 +5,7 @@ import contextlib
 import copy
 import logging
 import re
+import traceback
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property
@@ -36,6 +37,10 @@ WITHOUT_SECRETS = [
     stock.ComputeChecksums,
 ]
 
+# Not the scratch notebooks and duplicates that JupyterLab names so.
+_OWN_NOTEBOOK = re.compile(r"(?!Untitled\d*\.)[^/]+(?<!-Copy\d)\.ipynb")
+_EXPORTS = "py md qmd Rmd html pdf tex docx"
+_SECRET = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
 _SILENT = logging.Logger("silent", logging.CRITICAL)
 
 
@@ -90,23 +95,28 @@ class Notebook:
 class Lesson:
     folder: Path
     notebooks: list[Notebook]
-    files: dict[str, bytes]  # whatever else its folder holds
+    files: dict[str, bytes]  # whatever else its folder holds, and students get
+    withheld: list[str]  # stray copies of its notebooks, which hold the solutions
 
     @classmethod
     def read(cls, course: Course, name: str) -> "Lesson":
-        notebooks, files = [], {}
+        paths = {}
         for relative, path in files_in(folder := course.folder("source") / name):
             if any(
                 fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")
             ):
                 continue
-            if path.suffix != ".ipynb":
-                files[relative] = path.read_bytes()
-            elif "/" not in relative:
-                notebooks.append(_derive(course, path))
-        # A Jupytext copy of a notebook holds its solutions.
-        copies = {f"{n.name}.{suffix}" for n in notebooks for suffix in ("py", "md", "qmd", "Rmd")}
-        return cls(folder, notebooks, {key: files[key] for key in files if key not in copies})
+            paths[relative] = path
+        own = [key for key in paths if _OWN_NOTEBOOK.fullmatch(key)]
+        if not own:
+            raise UserError(
+                f"{name} has only a copy or an untitled notebook. Rename it {name}.ipynb."
+            )
+        notebooks = [_derive(course, paths.pop(key)) for key in own]
+        exports = {f"{n.name}.{suffix}" for n in notebooks for suffix in _EXPORTS.split()}
+        files = {key: path.read_bytes() for key, path in paths.items()}
+        withheld = [k for k in files if k in exports or ".ipynb" in k or _SECRET.search(files[k])]
+        return cls(folder, notebooks, {k: files[k] for k in files if k not in withheld}, withheld)
 
     @property
     def name(self) -> str:
@@ -166,7 +176,11 @@ def _derive(course: Course, path: Path) -> Notebook:
         master = apply(WITHOUT_SOLUTIONS[1:], solution)
         released = apply(WITHOUT_SECRETS, master)
     except Exception as error:
-        problem = str(getattr(error, "message", error)).splitlines()[0]
+        problem = str(getattr(error, "message", error)).splitlines()[0].rstrip(".")
+        # nbgrader's messages do not say which cell it was looking at.
+        cells = [frame.f_locals.get("cell") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        if cell := next(filter(None, cells), None):
+            where += f", at the cell {as_cell(cell).name or cell.source[:40]!r}"
         raise UserError(
             f"nbgrader cannot use {where}: {problem}. Correct it, and try again."
         ) from None

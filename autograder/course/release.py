@@ -1,22 +1,19 @@
 """Makes the students' notebooks from the solutions, and makes new courses."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import nbformat
 
-from autograder.course.cells import Role
 from autograder.course.content import CONTENT, TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course, pick_lesson
 from autograder.course.kit import write_kit
 from autograder.course.lesson import Lesson
+from autograder.course.verify import verify
 from autograder.errors import UserError
 from autograder.files import files_in, read_folder, write_file
-from autograder.grading.judge import Run, mark_notebook
 from autograder.grading.record import Records
-from autograder.grading.repair import repair
 from autograder.progress import progress
 from autograder.sandbox.launch import Launcher
 
@@ -50,40 +47,9 @@ def release_lessons(course: Course, wanted: Sequence[str], launcher: Launcher) -
         kit = publish(course, lessons)
     for lesson in lessons:
         print(f"Released {lesson.name}, worth {lesson.points:g} points.")
+        if lesson.withheld:
+            print(f"  Not handed out, as they may hold solutions: {', '.join(lesson.withheld)}")
     print(f"Hand out {kit}")
-
-
-def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
-    """Say where the solution earns less than full marks, or the blank notebook earns any."""
-    faults = []
-    for notebook in lesson.notebooks:
-        titles = {at: exercise.title for exercise in notebook.exercises for at in exercise.marked}
-        solved = [
-            solution if solution.role is Role.ANSWER else released
-            for solution, released in zip(notebook.solution, notebook.released, strict=True)
-        ]
-        for is_solved, cells in ((True, solved), (False, notebook.released)):
-            steps = repair(cells, notebook).steps
-            with lesson.being_judged():
-                run = mark_notebook(notebook, steps, lesson.files, launcher, course.limits)
-            for position, cell in enumerate(notebook.master):
-                if cell.role is Role.TEST and cell.points:
-                    mark = run.marks[cell.name]
-                    where = f"{lesson.name}, {titles[position]} ({cell.name})"
-                    if is_solved and mark.score != cell.points:
-                        faults.append(f"{where}: the solution does not pass. {mark.message}")
-                    elif not is_solved and mark.score:
-                        faults.append(f"{where}: the blank notebook passes.")
-            if is_solved and faults:
-                faults += _errors(run)
-    return faults
-
-
-def _errors(run: Run) -> list[str]:
-    """What went wrong in the cells, which is usually why a test failed."""
-    outputs = (output for outputs in run.outputs.values() for output in outputs)
-    stopped = ["".join(o["traceback"]).strip() for o in outputs if o["output_type"] == "error"]
-    return [textwrap.indent(text, "    ") for text in (*stopped[:3], *run.problems)]
 
 
 def publish(course: Course, lessons: Iterable[Lesson]) -> Path:

@@ -65,6 +65,14 @@ def _answer_in_new_cell(notebook: Json, chance: random.Random, kind: str = "code
     cell["source"] = ""
 
 
+def _answer_below_its_check(notebook: Json, chance: random.Random) -> None:
+    cells = notebook["cells"]
+    at = _pick(notebook, chance, solution=True)
+    is_prose = (below for below in range(at, len(cells)) if cells[below]["cell_type"] != "code")
+    cells.insert(next(is_prose, len(cells)), code_cell(cells[at]["source"]))
+    cells[at]["source"] = ""
+
+
 def _delete(**flags: bool) -> Edit:
     return lambda notebook, chance: notebook["cells"].pop(_pick(notebook, chance, **flags))
 
@@ -112,6 +120,7 @@ EDITS: dict[str, Edit] = {
     "answer cell copied": _copy_answer,
     "answer cell split": _split_answer,
     "answer in a new cell": _answer_in_new_cell,
+    "answer below its check": _answer_below_its_check,
     "written answer in a new cell": lambda nb, chance: _answer_in_new_cell(nb, chance, "markdown"),
     "test deleted": _delete(grade=True, solution=False),
     "locked cell deleted": _delete(locked=True, grade=False),

@@ -75,8 +75,10 @@ def moodle(path: Path, lesson: Lesson, standings: list[Standing], title: str | N
     fitting = [at for at, text in enumerate(sheet.titles) if title_key(text) in _GRADE]
     column = _column(sheet, path, title, fitting, list(range(len(sheet.titles))))
     rows = sheet.rows()
-    keys = {row: re.findall(r"\d+$", sheet.get(row, 0)) for row in rows}
-    by_key = {s.handover.participant: s for s in standings if s.handover.participant}
+    emails = {row: sheet.get(row, sheet.column("emailaddress")).casefold() for row in rows}
+    keys = {row: [*re.findall(r"\d+$", sheet.get(row, 0)), emails[row]] for row in rows}
+    by_key = {s.handover.participant or s.student.email.casefold(): s for s in standings}
+    by_key.pop("", None)
     names = {row: sheet.get(row, 1) for row in rows}
     matched = _match(keys, by_key, names, [s for s in standings if not s.handover.participant])
     maximum = sheet.column("maximumgrade") or column + 1

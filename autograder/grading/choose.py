@@ -40,12 +40,8 @@ def which_notebook(cells: list[Cell], lesson: Lesson) -> Notebook | None:
         answers = [cell for cell in notebook.released if cell.role is Role.ANSWER]
         fixed = [cell for cell in notebook.released if cell.role is not Role.ANSWER and cell.text]
         names, texts = {cell.name for cell in cells}, {cell.text for cell in cells}
-        code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-        defined = set(re.findall(r"^(?:def +)?(\w+) *[=(]", code, re.M))
-        stubs = "\n".join(cell.source for cell in answers if cell.kind == "code")
-        asked = re.findall(r"^def (\w+)\(", stubs, re.M) + re.findall(
-            r"^(\w+) = \.\.\.", stubs, re.M
-        )
+        defined = {name for cell in cells for name in cell.defines}
+        asked = {name for cell in answers for name in cell.asks_for}
         by_name = _share([cell.name in names for cell in answers or marked])
         by_text = _share([cell.text in texts for cell in fixed])
         # Names such as q1 recur from one assignment to the next, so some text must agree too.

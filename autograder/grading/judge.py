@@ -19,7 +19,7 @@ from autograder.grading.run import Runner
 from autograder.grading.skipping import must_run
 from autograder.limits import Limits
 from autograder.sandbox.launch import Launcher
-from autograder.sandbox.outputs import Output
+from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
 
 
@@ -126,6 +126,5 @@ def _as_nbgrader_marks(cell: Cell, outputs: list[Output], hidden: bool) -> Mark:
         score, points = determine_grade(from_dict(node))
     except ValueError:
         return Mark(None, message="The test gave more than full marks, so this is marked by hand.")
-    errors = ["".join(o["traceback"]) for o in outputs if o["output_type"] == "error"]
-    message = "" if hidden else "".join(errors)
+    message = "" if hidden else "".join(errors_in(outputs))
     return Mark(score, State.RIGHT if score == points else State.WRONG, message)

@@ -110,6 +110,11 @@ class Records:
             self._remove_cell(stored[key])
         for (table, name), values in wanted.items():
             row = stored.get((table, name)) or table(name=name, notebook_id=notebook_id)
+            if row.id and "max_score" in values and row.max_score != values["max_score"]:
+                marked = (api.Grade.cell_id == row.id) & api.Grade.manual_score.is_not(None)
+                self._db.execute(
+                    update(api.Grade.__table__).where(marked), {"needs_manual_grade": True}
+                )
             for column, value in values.items():
                 setattr(row, column, value)
             self._db.add(row)

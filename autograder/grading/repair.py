@@ -1,7 +1,9 @@
 """Puts a damaged notebook back into the lesson's shape, losing none of the student's work."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
@@ -31,7 +33,8 @@ def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
     notes: list[str] = []
     steps = _restore_edits(cells, match_cells(cells, lesson), lesson, notes)
     steps = _restore_missing(_remove_misplaced(steps, lesson), lesson, notes)
-    steps = _gather_answers(steps, lesson, notes)
+    steps = _gather_answers(steps, lesson, "markdown", notes)
+    steps = _gather_answers(_follow_stray_answers(steps, lesson), lesson, "code", notes)
     if not any(cell.name for cell in cells) and any(cell.name for cell in lesson):
         notes = ["The cells had lost their metadata, and were matched by text and order."]
     return Repaired(steps, notes)
@@ -136,11 +139,40 @@ def _restore_missing(steps: list[Step], lesson: list[Cell], notes: list[str]) ->
     return steps
 
 
-def _gather_answers(steps: list[Step], lesson: list[Cell], notes: list[str]) -> list[Step]:
+def _follow_stray_answers(steps: list[Step], lesson: list[Cell]) -> list[Step]:
+    """Where an answer cell gives no answer and another cell does, move the tests to that one."""
+    for position, stub in enumerate(lesson):
+        if stub.role is not Role.ANSWER or not (asked := stub.asks_for):
+            continue
+        placed = {step.position: step for step in steps}
+        home = placed[position]
+        is_blank = is_untouched(home.source, stub)
+        if not is_blank and asked & set(re.findall(r"\w+", home.source)):
+            continue
+        below = range(position + 1, len(lesson))
+        tests = [placed[at] for at in takewhile(lambda at: lesson[at].role is Role.TEST, below)]
+        rest = [step for step in steps if step not in [home] * is_blank + tests]
+        answers = [
+            at
+            for at, step in enumerate(rest)
+            if step.position is None and asked & Cell(step.kind, step.source).defines
+        ]
+        if answers and (is_blank or answers[-1] > rest.index(home)):
+            start, end = answers[-1], answers[-1] + 1
+            # A figure's labels, or a function's helper, may be in the next cell.
+            while end < len(rest) and rest[end].position is None:
+                end += 1
+            steps = rest[:start] + [home] * is_blank + rest[start:end] + tests + rest[end:]
+    return steps
+
+
+def _gather_answers(
+    steps: list[Step], lesson: list[Cell], kind: str, notes: list[str]
+) -> list[Step]:
     """Count the student's new cells beside an answer cell as part of that answer."""
     steps = list(steps)
     for position, stub in enumerate(lesson):
-        if stub.role is not Role.ANSWER:
+        if stub.role is not Role.ANSWER or stub.kind != kind:
             continue
         start = end = at = [step.position for step in steps].index(position)
         while start and steps[start - 1].position is None:

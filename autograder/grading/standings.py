@@ -57,8 +57,8 @@ class Standing:
     @property
     def attention(self) -> list[str]:
         outdated = [
-            f"The answer for {key[1]} has changed since it was marked. The mark is kept; "
-            "confirm or change it in the formgrader."
+            f"The answer for {key[1]} has changed since it was marked, or its points have. "
+            "The mark is kept; confirm or change it in the formgrader."
             for key in self.unmarked
             if self.entry.grades[key].manual is not None
         ]

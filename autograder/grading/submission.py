@@ -1,10 +1,12 @@
 """Grades one student's files: choose the notebook, repair it, run it, judge it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from autograder.checks.verdict import State
 from autograder.course.cells import Cell, Role
 from autograder.course.lesson import Lesson, Notebook
 from autograder.files import digest
@@ -12,11 +14,14 @@ from autograder.grading.autograded import autograded_notebook
 from autograder.grading.choose import EXCHANGE_FILES, Chosen, choose, is_notebook
 from autograder.grading.data_files import with_local_paths
 from autograder.grading.judge import Run, mark_notebook
-from autograder.grading.repair import Step, repair
-from autograder.grading.result import NotebookResult, Result, Work
+from autograder.grading.repair import Step, is_untouched, repair
+from autograder.grading.result import Mark, NotebookResult, Result, Work
 from autograder.intake.ledger import Fate
 from autograder.limits import Limits
 from autograder.sandbox.launch import Launcher
+from autograder.sandbox.outputs import errors_in
+
+_NO_FILE = re.compile(r".{0,200}No such file or directory(: .{0,200})?")
 
 
 def fingerprint(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> str:
@@ -60,6 +65,8 @@ def grade_submission(
         result.notes += repaired.notes
         result.attention += run.problems
         collected = result.notebooks[notebook.name] = _collect(notebook, repaired.steps, run)
+        _blame_errors(notebook, collected)
+        result.attention += _missing_files(run)
         result.answers[notebook.name] = _answer_digests(notebook, collected)
         for_formgrader[notebook.name] = autograded_notebook(
             notebook, repaired.steps, run, result.notes
@@ -104,6 +111,26 @@ def _collect(notebook: Notebook, steps: list[Step], run: Run) -> NotebookResult:
         else:
             collected.elsewhere.append(work)
     return collected
+
+
+def _blame_errors(notebook: Notebook, collected: NotebookResult) -> None:
+    """An answer that ended in an error has left no value, but it was attempted."""
+    for exercise in notebook.exercises:
+        stub = notebook.released[exercise.answer]
+        work = collected.work.get(stub.name, [])
+        if any(errors_in(part.outputs) and not is_untouched(part.source, stub) for part in work):
+            for name in (notebook.released[at].name for at in exercise.marked):
+                if collected.marks[name].state == State.UNATTEMPTED:
+                    stopped = "Your cell stopped before it gave an answer."
+                    collected.marks[name] = Mark(0, State.WRONG, stopped)
+
+
+def _missing_files(run: Run) -> list[str]:
+    errors = (text for outputs in run.outputs.values() for text in errors_in(outputs))
+    found = next(filter(None, map(_NO_FILE.search, errors)), None)
+    return (
+        [f"A cell needs a file that was not handed in, or not found. {found[0]}"] if found else []
+    )
 
 
 def _answer_digests(notebook: Notebook, collected: NotebookResult) -> dict[str, str]:

@@ -81,9 +81,12 @@ class Register:
             known = self._by_id.get(student.id.casefold()) or self._by_lms_id.get(
                 student.lms_user_id
             )
-            same = [
-                other for other in self.called(student.name) if other.id.casefold() not in listed
-            ]
+            # Canvas's file names put the surname first.
+            called = {
+                *self.called(student.name),
+                *self.called(student.last_name + student.first_name),
+            }
+            same = [other for other in called if other.id.casefold() not in listed]
             if not known and len(same) == names[folded(student.name)] == 1:
                 known = None if student.lms_user_id and same[0].lms_user_id else same[0].id
             details = {key: value for key, value in vars(student).items() if value and key != "id"}

@@ -28,6 +28,7 @@ class Received:
 
 @dataclass
 class Handover:
+    layout: str = ""
     attempt: str = ""
     late: bool = False
     participant: str = ""

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.folder import Course
@@ -14,12 +14,13 @@ from autograder.errors import UserError
 from autograder.files import digest, files_in, write_file
 from autograder.grading.choose import EXCHANGE_FILES, TIMESTAMP
 from autograder.intake.archive import Item, unpack
-from autograder.intake.attempts import sort_out
+from autograder.intake.attempts import Kinds, notebook_kinds, sort_out
 from autograder.intake.identity import Register
 from autograder.intake.layouts import Claim, Claims, Sender, recognise
 from autograder.intake.ledger import Fate, Handover, Ledger, Received
 from autograder.intake.plain import nbgrader_layout, plain_layout
 from autograder.limits import MB
+from autograder.progress import counted
 
 _NBGRADER = "nbgrader"
 
@@ -39,6 +40,13 @@ def receive(
                 f"No student's work was found in {source}. Give your LMS's zip, or a folder with a "
                 "notebook or a folder for each student, called after that student."
             )
+        kinds = notebook_kinds(claims, lesson, course.limits)
+        ours = {claims[item].sender for item, kind in kinds.items() if kind}
+        if len({claims[item].sender for item in kinds} - ours) > max(1, 3 * len(ours)):
+            raise UserError(
+                f"Most notebooks in {source.name} are not those of {lesson.name}, so nothing was "
+                "taken in. Check the lesson's name, and that this is its download."
+            )
         by_sender: dict[Sender, Claims] = defaultdict(dict)
         for item, claim in claims.items():
             by_sender[claim.sender][item] = claim
@@ -47,14 +55,15 @@ def receive(
         earlier |= {sender.key: student for sender, student in ids.items()}
         save()
         ledger.save(course, lesson.name)
-        desk = _Desk(course, lesson, ledger, trusts_timestamps=layout == _NBGRADER)
+        desk = _Desk(course, lesson, ledger, layout, kinds)
         for sender, files in by_sender.items():
             desk.take(ids[sender], files, is_namesake=sender in namesakes)
         for item in items:
             if item not in claims or item.is_clutter:
                 desk.set_aside(item, _unclaimed(item, layout))
     ledger.save(course, lesson.name)
-    return f"Took in {len(items)} files from {len(ids)} students ({layout} layout)."
+    senders = counted(len(ids), "student")
+    return f"Took in {counted(len(items), 'file')} from {senders} ({layout} layout)."
 
 
 def _read_layout(
@@ -83,7 +92,8 @@ class _Desk:
     course: Course
     lesson: Lesson
     ledger: Ledger
-    trusts_timestamps: bool
+    layout: str
+    kinds: Kinds
 
     def take(self, student: str, claims: Claims, is_namesake: bool) -> None:
         work = {}
@@ -92,16 +102,22 @@ class _Desk:
                 self.set_aside(item, Received(Fate.IGNORED, "it is the LMS's own record", student))
             elif not item.is_clutter:
                 work[item] = claim
-        replaced, counting = sort_out(work or claims, self.lesson, self.course.limits)
+        replaced, counting = sort_out(work or claims, self.kinds)
         before = self.ledger.students.get(student, Handover())
-        if counting.attempt and counting.attempt < before.attempt:
+        has_notebook = any(map(self.kinds.get, work))
+        if not has_notebook and self._has_notebook(student):
+            self._keep_earlier(student, work)
+            return
+        if before.layout == self.layout and "" < counting.attempt < before.attempt:
             replaced = list(work)  # an old download, given after a newer one
         superseded = Received(Fate.SUPERSEDED, "a later attempt counts", student)
         for item in replaced:
             self.set_aside(item, superseded)
         if replaced and len(replaced) == len(work):
             return
-        handover = Handover(counting.attempt, counting.late, counting.sender.participant)
+        # Without a notebook, this attempt must not stand in the way of an earlier one that has it.
+        attempt = counting.attempt if has_notebook else ""
+        handover = Handover(self.layout, attempt, counting.late, counting.sender.participant)
         if replaced:
             names = ", ".join(sorted({work[item].name for item in replaced if item in work}))
             handover.notes.append(
@@ -110,15 +126,32 @@ class _Desk:
         if is_namesake:
             handover.attention.append(
                 "Another student has the same name, and the download gives nothing else to go by. "
-                "Each is graded under an id of their own; check who is who."
+                "Each is graded under an id of their own. Check who is who before you upload."
             )
         kept = {item: claim for item, claim in work.items() if item not in replaced}
+        for path, received in self.ledger.files.items():
+            if received.student == student and received.fate == Fate.GRADED:
+                self.ledger.files[path] = replace(superseded, why="a later download counts")
         contents = self._contents(student, kept, handover)
         if counting.time:
             stamp = self.course.as_utc(counting.time)
             contents[TIMESTAMP] = f"{stamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
         self._submit(student, contents)
         self.ledger.students[student] = handover
+
+    def _has_notebook(self, student: str) -> bool:
+        folder = self.course.students_folder("submitted", student, self.lesson.name)
+        sender = Sender(student, "")
+        files = {Item((name,), path): Claim(sender, name) for name, path in files_in(folder)}
+        return any(notebook_kinds(files, self.lesson, self.course.limits).values())
+
+    def _keep_earlier(self, student: str, work: Claims) -> None:
+        why = "it came without this lesson's notebook, so the earlier work still counts"
+        attention = self.ledger.students.setdefault(student, Handover()).attention
+        for item, claim in work.items():
+            self.set_aside(item, Received(Fate.ATTENTION, why, student))
+            if (note := f"{claim.name} was set aside: {why}.") not in attention:
+                attention.append(note)
 
     def _contents(self, student: str, kept: Claims, handover: Handover) -> dict[str, bytes]:
         contents: dict[str, bytes] = {}
@@ -142,7 +175,7 @@ class _Desk:
         name = _portable(claim.name)
         # A student must not be able to hand in their own time of submission.
         taken = {other.casefold() for other in contents}
-        taken |= set() if self.trusts_timestamps else set(EXCHANGE_FILES)
+        taken |= set() if self.layout == _NBGRADER else set(EXCHANGE_FILES)
         while any(f"{a}/".startswith(f"{b}/") for t in taken for a, b in _both(name.casefold(), t)):
             name = f"_{name}"
         return name

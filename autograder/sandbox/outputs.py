@@ -79,6 +79,10 @@ class Outputs:
         return kept
 
 
+def errors_in(outputs: list[Output]) -> list[str]:
+    return ["".join(output["traceback"]) for output in outputs if output["output_type"] == "error"]
+
+
 def stream(name: str, text: str) -> Output:
     return {"output_type": "stream", "name": name, "text": text}
 

@@ -3,6 +3,7 @@
 import base64
 import builtins
 import io
+import os
 import sys
 import traceback
 import warnings
@@ -59,6 +60,9 @@ class GradingShell(InteractiveShell):
         # A warning on stderr would cost a plain `assert` cell its mark.
         warnings.showwarning = lambda message, kind, *_, **__: print(f"{kind.__name__}: {message}")
         builtins.input = lambda prompt="", /: ""
+        # A student's own folders do not exist here, and their files are all in this one.
+        change_folder = os.chdir
+        os.chdir = lambda path: change_folder(path) if os.path.isdir(path) else None  # noqa: PTH112
         InteractiveShell.enable_matplotlib(shell, "inline")
         matplotlib.use = lambda *_, **__: None
         formatter: Any = shell.display_formatter

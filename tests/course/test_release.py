@@ -1,5 +1,6 @@
 """Releasing lessons, the student kit, and the student's working copy."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -19,6 +20,8 @@ from autograder.grading.rehearse import find_notebook
 def test_the_kit_holds_the_lesson_and_its_data_and_nothing_secret(quiz):
     (quiz.root / "solutions/quiz/data.csv").write_text("a,b")
     (quiz.root / "solutions/quiz/quiz.py").write_text("GUIDANCE, in a Jupytext copy")
+    for stray in ("quiz.ipynb.bak", "quiz-Copy1.ipynb", "Untitled.ipynb", "notes.txt"):
+        shutil.copy(quiz.root / "solutions/quiz/quiz.ipynb", quiz.root / "solutions/quiz" / stray)
     release_lessons(quiz.course, [], quiz.launcher)
     with zipfile.ZipFile(quiz.root / "student-kit.zip") as kit:
         lessons = {name: kit.read(name).decode() for name in kit.namelist() if "/lessons/" in name}
@@ -48,6 +51,21 @@ def test_release_refuses_and_names_the_exercise(quiz, position, replacement, com
     with pytest.raises(UserError, match=rf"Exercise 2 \(counted\): the {complaint}"):
         release_lessons(quiz.course, ["quiz"], quiz.launcher)
     assert not (quiz.root / "lessons").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ("### BEGIN HIDDEN TEST\nassert size == 88\n### END HIDDEN TEST", "misspelt"),
+        (solution("assert size == 88"), "at the cell 'counted'"),
+    ],
+)
+def test_release_refuses_markers_that_would_hide_nothing(quiz, source, complaint):
+    cells = quiz_cells()
+    cells[9].source = source
+    write_solution(quiz.root, "quiz", cells)
+    with pytest.raises(UserError, match=complaint):
+        release_lessons(quiz.course, ["quiz"], quiz.launcher)
 
 
 def test_init_takes_the_chosen_lessons_and_refuses_a_folder_in_use(tmp_path):

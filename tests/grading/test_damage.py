@@ -128,3 +128,32 @@ def test_points_in_the_students_metadata_are_ignored(quiz):
     for cell in notebook["cells"]:
         cell["metadata"].get("nbgrader", {})["points"] = 100
     assert quiz.score(notebook) == AUTOMATIC
+
+
+@pytest.mark.parametrize("at", [2, 99])
+def test_answers_far_from_their_stubs_count(quiz, at):
+    solved = {cell["id"]: cell["source"] for cell in quiz.worked()["cells"]}
+    notebook = quiz.worked(blank=True)
+    written = {"cell_type": "markdown", "metadata": {}, "source": "In words."}
+    notebook["cells"][at:at] = [code_cell(solved["size"]), code_cell(solved["spectrum"])]
+    notebook["cells"].append(written)
+    assert quiz.score(notebook) == AUTOMATIC
+    assert quiz.result().notebooks["quiz"].marks["essay"].score is None
+
+
+def test_an_answer_that_raises_was_attempted(quiz):
+    quiz.score(quiz.worked(size="size = 1 / 0"))
+    assert quiz.result().notebooks["quiz"].marks["counted"].state == "Not yet"
+
+
+def test_changing_to_a_folder_at_home_is_harmless(quiz):
+    notebook = quiz.file(
+        size="import os; os.chdir('C:/Users/Ann'); size = int(open('n.txt').read())"
+    )
+    assert quiz.grade({"ann/quiz.ipynb": notebook, "ann/n.txt": b"88"})["ann"] == AUTOMATIC
+
+
+@pytest.mark.parametrize("reader", ["open", "pca_helpers.read_table"])
+def test_a_missing_data_file_needs_attention(quiz, reader):
+    quiz.score(quiz.worked(size=f"import pca_helpers; size = 88; {reader}('mine.csv')"))
+    assert "mine.csv" in quiz.export()["ann"]["notes"]

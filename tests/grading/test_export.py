@@ -112,3 +112,11 @@ def test_feedback_zip_has_a_current_page_for_each_student(quiz, uploads):
     with zipfile.ZipFile(quiz.export("feedback")) as archive:
         assert archive.namelist() == ["José Núñez_1001_assignsubmission_file_/quiz.html"]
         assert b"Entered afterwards." in archive.read(archive.namelist()[0])
+
+
+def test_work_sent_by_email_finds_its_moodle_row_by_address(quiz):
+    (roster := quiz.root / "roster.csv").write_text("id,name,email\nwl1,Wei Li,W1@example.org")
+    quiz.grade({"wl1.ipynb": quiz.file(essay="")}, roster=roster)
+    sheet = "Identifier,Full name,Email address,Grade,Maximum Grade\n"
+    sheet += "Participant 1,Wei Li,w2@example.org,,10\nParticipant 2,Wei Li,w1@example.org,{},10\n"
+    assert filled(quiz, "moodle", sheet.format("")) == sheet.format(7).encode()

@@ -146,3 +146,21 @@ def test_a_full_disk_at_any_step_leaves_nothing_that_looks_finished(quiz, monkey
     assert quiz.export()["ann"]["status"] == "not graded"
     assert quiz.grade() == {"ann": AUTOMATIC + 1}
     assert "changed since it was marked" in quiz.export()["ann"]["notes"]
+
+
+def test_a_manual_mark_is_flagged_when_its_points_change(quiz):
+    quiz.score(quiz.worked())
+    quiz.mark("ann", 3)
+    revise(quiz, "essay", points=1)
+    assert quiz.grade() == {"ann": AUTOMATIC + 3}
+    assert quiz.export()["ann"]["status"] == "1 to mark"
+    quiz.mark("ann", 1)
+    assert quiz.export()["ann"]["score"] == "8"
+
+
+def test_grade_says_when_the_solution_itself_fails_a_test(quiz, capsys):
+    quiz.score(quiz.worked())
+    assert "does not pass" not in capsys.readouterr().out
+    revise(quiz, "counted", source='from autograder import check\ncheck.number("size", 87)')
+    quiz.grade()
+    assert "Exercise 2 (counted): the solution does not pass" in capsys.readouterr().out

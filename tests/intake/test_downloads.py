@@ -11,7 +11,7 @@ from course_support import AUTOMATIC, quiz_cells, write_solution
 
 from autograder.course.lesson import Lesson
 from autograder.demo import downloads
-from autograder.demo.damage import zipped
+from autograder.demo.damage import code_cell, saved, zipped
 from autograder.demo.downloads import Upload, download
 from autograder.errors import UserError
 from autograder.intake.archive import unpack
@@ -247,3 +247,43 @@ def test_utf8_names_without_their_flag(quiz):
     )
     assert list(take_in(quiz, raw)) == ["Zoë-Ray"]
     assert not zipfile.ZipFile(quiz.root.parent / "download.zip").infolist()[0].flag_bits & 0x800
+
+
+def of_another_lesson(number):
+    notebook = saved({"cells": [code_cell("print('hello')")]})
+    return Upload(number, "Sam", f"Other{number}", {"a.ipynb": notebook}, datetime(2027, 4, 1))
+
+
+@pytest.mark.parametrize("layout", LMS)
+def test_another_lessons_download_is_refused_untouched(quiz, layout):
+    with pytest.raises(UserError, match="not those of quiz"):
+        quiz.grade(download(layout, [of_another_lesson(1), of_another_lesson(2)]))
+    assert not (quiz.root / "submitted").exists()
+
+
+@pytest.mark.parametrize("layout", LMS)
+@pytest.mark.parametrize("order", [1, -1])
+def test_another_lessons_notebook_never_displaces_this_ones(quiz, layout, order):
+    wrong = of_another_lesson(1)
+    right = replace(wrong, files={"a.ipynb": quiz.file()}, time=datetime(2027, 3, 1))
+    for upload in [right, wrong][::order]:
+        scores = quiz.grade(download(layout, [upload]))
+    assert list(scores.values()) == [AUTOMATIC]
+    assert [row["status"] for row in quiz.export().values()] == ["1 to mark"]
+
+
+def test_a_mistyped_student_stops_the_intake_and_a_replaced_file_is_not_listed_as_graded(quiz):
+    quiz.grade({"ann/first.ipynb": quiz.file()})
+    later = {"ann/second.ipynb": quiz.file(size="")}
+    with pytest.raises(UserError, match="nobody"):
+        quiz.grade(later, student="nobody")
+    assert fates(quiz) == {"ann/first.ipynb": "graded"}
+    quiz.grade(later, student="ann")
+    assert fates(quiz) == {"ann/first.ipynb": "superseded", "ann/second.ipynb": "graded"}
+
+
+def test_a_late_roster_recognises_canvas_names(quiz):
+    quiz.grade(download(downloads.canvas, [Upload(1, "José", "García", {"a.ipynb": quiz.file()})]))
+    (roster := quiz.root / "roster.csv").write_text("id,name\njg,José García", encoding="utf-8")
+    quiz.grade(roster=roster)
+    assert [row["name"] for row in quiz.export().values()] == ["José García"]

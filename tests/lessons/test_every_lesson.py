@@ -13,7 +13,8 @@ from nbclient import NotebookClient
 from autograder.course.cells import Role
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.course.release import front_page, released_files, verify
+from autograder.course.release import front_page, released_files
+from autograder.course.verify import verify
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt, model_answer, typical_mistakes
 from autograder.files import read_folder
