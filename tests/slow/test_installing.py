@@ -16,6 +16,7 @@ pytestmark = pytest.mark.slow
 # No activated environment: the commands must not lean on PATH.
 BARE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 BARE["PATH"] = os.pathsep.join(p for p in BARE["PATH"].split(os.pathsep) if sys.prefix not in p)
+BARE["PIP_COMPILE"] = "0"  # which is most of an installation's time
 
 
 def call(*command, cwd, check=True, **environment):

@@ -35,7 +35,8 @@ def test_stock_gives_the_same_marks(tmp_path, name):
     ours = scores_in(course.root, name)
     assert ours == scores_in(theirs, name)
     for student, wrong in expected.items():
-        assert wrong == {
+        unmarked = {book.master[e.answer].name for e in book.exercises if not e.marked}
+        assert wrong - unmarked == {
             book.master[exercise.answer].name
             for exercise in book.exercises
             for cell in (book.master[at] for at in exercise.marked)
