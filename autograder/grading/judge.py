@@ -22,6 +22,9 @@ from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
 
+# Starts a note that is for the instructor alone, since the error may quote hidden data.
+FAULTY_TEST = "A test itself failed"
+
 
 @dataclass
 class Run:
@@ -113,7 +116,7 @@ def _judge(cell: Cell, judging: _Session, hidden: bool, restore: int | None = No
         raise
     except Exception as error:
         # The fault is the test's, so it must not become the student's zero.
-        judging.runner.problems.append(f"The test {cell.name} itself failed with {error!r}.")
+        judging.runner.problems.append(f"{FAULTY_TEST}: {cell.name}, with {error!r}.")
         return Mark(None, message="The test could not decide, so this is marked by hand.")
     right = [verdict for verdict in judging.verdicts if verdict.state is State.RIGHT]
     remarks = [replace(verdict, detail="").message for verdict in right]

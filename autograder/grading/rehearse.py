@@ -11,7 +11,7 @@ from autograder.grading.data_files import named_files, with_local_paths
 from autograder.grading.run import Runner
 from autograder.limits import Limits
 from autograder.sandbox.launch import best_launcher
-from autograder.sandbox.outputs import Output
+from autograder.sandbox.outputs import errors_in
 
 
 def find_notebook(path: Path, working_copy: Path) -> Path:
@@ -56,7 +56,8 @@ def rehearse(path: Path) -> bool:
             if is_placeholder(cell.source) and cells[at - 1].uses_checks:
                 continue
             outputs = runner.run(with_local_paths(cell.source, files))
-            failure, shown = _texts(outputs, "error"), _texts(outputs, "display_data")
+            displays = [output["data"]["text/plain"] for output in outputs if "data" in output]
+            failure, shown = _indented(errors_in(outputs)), _indented(displays)
             if cell.role is Role.TEST or cell.uses_checks:
                 passed.append(not failure)
                 print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
@@ -69,7 +70,5 @@ def rehearse(path: Path) -> bool:
     return all(passed)
 
 
-def _texts(outputs: list[Output], kind: str) -> list[str]:
-    found = [output for output in outputs if output["output_type"] == kind]
-    texts = ["".join(o["traceback"]) if kind == "error" else o["data"]["text/plain"] for o in found]
+def _indented(texts: list[str]) -> list[str]:
     return [text.strip().replace("\n", "\n  ") for text in texts]

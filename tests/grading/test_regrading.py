@@ -90,6 +90,8 @@ def test_a_faulty_test_goes_to_the_marker_and_is_not_a_zero(quiz):
     row = quiz.export()["ann"]
     assert row["score"] == ""
     assert "itself failed" in row["notes"]
+    assert "nonsense" in row["notes"]
+    assert "nonsense" not in quiz.feedback()
 
 
 def test_lateness_follows_due_dates_extensions_and_manual_marks(quiz):
