@@ -70,7 +70,7 @@ class Cell:
     @property
     def defines(self) -> set[str]:
         """The functions and variables that it sets at the top level."""
-        found = re.findall(r"^def +(\w+)|^([\w, ]+?) *=(?!=)", self.source, re.M)
+        found = re.findall(r"^def +(\w+)|^(\w[\w, ]*+)=(?!=)", self.source, re.M)
         names = {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
         return names if self.kind == "code" else set()
 

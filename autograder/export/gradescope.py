@@ -69,9 +69,7 @@ def _as_gradescope(lesson: Lesson, result: Result) -> dict[str, Any]:
                 tests.append(test)
     return {
         "score": sum(test["score"] for test in tests),
-        "output": " ".join(
-            [*result.notes, *result.attention, "Written answers are marked by hand."]
-        ),
+        "output": " ".join([*result.notes_for_student, "Written answers are marked by hand."]),
         "output_format": "text",
         "tests": tests,
     }

@@ -14,16 +14,13 @@ from autograder.course.cells import Cell, Role
 from autograder.course.lesson import Notebook
 from autograder.errors import UserError
 from autograder.grading.repair import Step, is_untouched
-from autograder.grading.result import Mark
+from autograder.grading.result import FAULTY_TEST, Mark
 from autograder.grading.run import Runner
 from autograder.grading.skipping import must_run
 from autograder.limits import Limits
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
-
-# Starts a note that is for the instructor alone, since the error may quote hidden data.
-FAULTY_TEST = "A test itself failed"
 
 
 @dataclass

@@ -149,21 +149,35 @@ def _follow_stray_answers(steps: list[Step], lesson: list[Cell]) -> list[Step]:
         is_blank = is_untouched(home.source, stub)
         if not is_blank and asked & set(re.findall(r"\w+", home.source)):
             continue
-        below = range(position + 1, len(lesson))
-        tests = [placed[at] for at in takewhile(lambda at: lesson[at].role is Role.TEST, below)]
-        rest = [step for step in steps if step not in [home] * is_blank + tests]
         answers = [
             at
-            for at, step in enumerate(rest)
+            for at, step in enumerate(steps)
             if step.position is None and asked & Cell(step.kind, step.source).defines
         ]
-        if answers and (is_blank or answers[-1] > rest.index(home)):
-            start, end = answers[-1], answers[-1] + 1
-            # A figure's labels, or a function's helper, may be in the next cell.
-            while end < len(rest) and rest[end].position is None:
-                end += 1
-            steps = rest[:start] + [home] * is_blank + rest[start:end] + tests + rest[end:]
+        # The nearest counts: a later cell may only be using the name again.
+        start, end = _with_own_cells(steps, steps.index(home))
+        nearest = [at for at in answers if at >= start] or answers[-1:] * is_blank
+        if not nearest or start <= nearest[0] <= end:
+            continue
+        below = range(position + 1, len(lesson))
+        tests = [placed[at] for at in takewhile(lambda at: lesson[at].role is Role.TEST, below)]
+        stubs, at, (_, end) = [home] * is_blank, nearest[0], _with_own_cells(steps, nearest[0])
+        moved = stubs + tests
+        before, after = (
+            [s for s in part if s not in moved] for part in (steps[:at], steps[end + 1 :])
+        )
+        steps = before + stubs + steps[at : end + 1] + tests + after
     return steps
+
+
+def _with_own_cells(steps: list[Step], at: int) -> tuple[int, int]:
+    """The first and last place of this step together with the student's cells on either side."""
+    start = end = at
+    while start and steps[start - 1].position is None:
+        start -= 1
+    while end + 1 < len(steps) and steps[end + 1].position is None:
+        end += 1
+    return start, end
 
 
 def _gather_answers(
@@ -174,11 +188,8 @@ def _gather_answers(
     for position, stub in enumerate(lesson):
         if stub.role is not Role.ANSWER or stub.kind != kind:
             continue
-        start = end = at = [step.position for step in steps].index(position)
-        while start and steps[start - 1].position is None:
-            start -= 1
-        while end + 1 < len(steps) and steps[end + 1].position is None:
-            end += 1
+        at = [step.position for step in steps].index(position)
+        start, end = _with_own_cells(steps, at)
         answer, others = steps[at], steps[start:at] + steps[at + 1 : end + 1]
         untouched = is_untouched(answer.source, stub)
         code = [step for step in others if step.kind == "code"]

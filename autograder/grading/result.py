@@ -8,6 +8,8 @@ from autograder.files import FORMAT, write_json
 from autograder.sandbox.outputs import Output
 
 _FILE = "pca-course.json"
+# Starts a note that is for the instructor alone, since the error may quote hidden data.
+FAULTY_TEST = "A test itself failed"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class Result:
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, {"format": FORMAT} | asdict(self))
+
+    @property
+    def notes_for_student(self) -> list[str]:
+        return [*self.notes, *(note for note in self.attention if not note.startswith(FAULTY_TEST))]
 
     @property
     def scores(self) -> dict[tuple[str, str], float | None]:

@@ -6,7 +6,6 @@ from autograder.course.folder import Course
 from autograder.course.lesson import Exercise, Lesson, Notebook
 from autograder.files import digest, write_file
 from autograder.grading.choose import EXCHANGE_FILES, SECRET
-from autograder.grading.judge import FAULTY_TEST
 from autograder.grading.record import Grade
 from autograder.grading.result import Mark, Work
 from autograder.grading.standings import Standing
@@ -68,14 +67,13 @@ def outcomes(notebook: Notebook, standing: Standing) -> list[Outcome]:
 def write_feedback(course: Course, lesson: Lesson, standing: Standing) -> None:
     student = standing.student.id
     folder = course.students_folder("feedback", student, lesson.name)
-    notes = [*standing.handover.notes, *standing.result.notes, *standing.result.attention]
     for notebook in lesson.notebooks:
         result = standing.result.notebooks.get(notebook.name)
         page = render(
             "feedback.html",
             lesson=lesson,
             standing=standing,
-            notes=[note for note in notes if not note.startswith(FAULTY_TEST)],
+            notes=standing.handover.notes + standing.result.notes_for_student,
             outcomes=outcomes(notebook, standing),
             elsewhere=result.elsewhere if result else [],
         )

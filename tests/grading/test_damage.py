@@ -157,3 +157,21 @@ def test_changing_to_a_folder_at_home_is_harmless(quiz):
 def test_a_missing_data_file_needs_attention(quiz, reader):
     quiz.score(quiz.worked(size=f"import pca_helpers; size = 88; {reader}('mine.csv')"))
     assert "mine.csv" in quiz.export()["ann"]["notes"]
+
+
+@pytest.mark.parametrize("later", ["size = size + 1", "def other():\n    size = 1"])
+@pytest.mark.parametrize("offset", [0, 1, 2], ids=["above", "below", "below its check"])
+def test_a_later_use_of_the_name_does_not_undo_an_answer_in_a_new_cell(quiz, later, offset):
+    notebook = quiz.worked(size="# YOUR CODE HERE\nsize = ...")
+    at = [cell["id"] for cell in notebook["cells"]].index("size")
+    notebook["cells"].insert(at + offset, code_cell("size = 88"))
+    notebook["cells"].append(code_cell(later))
+    assert quiz.score(notebook) == AUTOMATIC
+
+
+def test_an_experiment_below_the_check_does_not_undo_the_answer_above_it(quiz):
+    notebook = quiz.worked(size="")
+    at = [cell["id"] for cell in notebook["cells"]].index("counted")
+    notebook["cells"].insert(at + 1, code_cell("size = 1"))
+    notebook["cells"].insert(at, code_cell("size = 88"))
+    assert quiz.score(notebook) == AUTOMATIC

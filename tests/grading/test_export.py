@@ -1,11 +1,13 @@
 import zipfile
 
 import pytest
-from course_support import read_csv
+from course_support import quiz_cells, read_csv, write_solution
 
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
 from autograder.errors import UserError
+from autograder.export.gradescope import _as_gradescope
+from autograder.grading.submission import grade_submission
 
 CANVAS = (
     '"Student",ID,SIS User ID,Section,Essay (7),Quiz (8),Current Score\r\n'
@@ -120,3 +122,13 @@ def test_work_sent_by_email_finds_its_moodle_row_by_address(quiz):
     sheet = "Identifier,Full name,Email address,Grade,Maximum Grade\n"
     sheet += "Participant 1,Wei Li,w2@example.org,,10\nParticipant 2,Wei Li,w1@example.org,{},10\n"
     assert filled(quiz, "moodle", sheet.format("")) == sheet.format(7).encode()
+
+
+def test_gradescope_does_not_show_a_faulty_tests_error(quiz):
+    cells = quiz_cells()
+    cells[9].source = "from autograder import check\nraise KeyError('HIDDEN DATA')"
+    write_solution(quiz.root, "quiz", cells)
+    files = {"work.ipynb": quiz.file()}
+    result, _ = grade_submission(quiz.lesson, files, quiz.launcher, quiz.course.limits)
+    assert "HIDDEN DATA" in str(result.attention)
+    assert "HIDDEN DATA" not in str(_as_gradescope(quiz.lesson, result))
