@@ -11,7 +11,6 @@ from autograder.grading.judge import Run, mark_notebook
 from autograder.grading.repair import repair
 from autograder.grading.result import Mark
 from autograder.sandbox.launch import Launcher
-from autograder.sandbox.outputs import errors_in
 
 _MARKER = re.compile(
     r"^\W*(BEGIN|END)[ _]+(SOLUTION|HIDDEN[ _]+TEST|MARK[ _]+SCHEME)S?\W*$", re.I | re.M
@@ -48,7 +47,8 @@ def solution_faults(course: Course, lesson: Lesson, launcher: Launcher) -> list[
             for where, cell, mark in _tests(lesson, notebook, run)
             if mark.score != cell.points
         ]
-        faults += failed and failed + _errors(run)
+        if failed:
+            faults += failed + _errors(run)
     return faults
 
 
@@ -69,5 +69,4 @@ def _tests(lesson: Lesson, notebook: Notebook, run: Run) -> Iterator[tuple[str, 
 
 def _errors(run: Run) -> list[str]:
     """What went wrong in the cells, which is usually why a test failed."""
-    stopped = [text for outputs in run.outputs.values() for text in errors_in(outputs)]
-    return [textwrap.indent(text.strip(), "    ") for text in (*stopped[:3], *run.problems)]
+    return [textwrap.indent(text.strip(), "    ") for text in (*run.errors[:3], *run.problems)]

@@ -38,14 +38,14 @@ def update_working_copy(lessons: Path, copy: Path) -> list[str]:
     return list(notes.values())
 
 
-def notebooks_by_use(copy: Path, lesson: str = "") -> list[Path]:
+def notebooks_by_use(copy: Path) -> list[Path]:
     """Those with work in them, the latest first, and then the rest in order."""
     blank = {version for versions in _handed_out(copy).values() for version in versions}
 
     def last_worked(path: Path) -> float:
         return 0 if _version(path.name, path.read_bytes()) in blank else path.stat().st_mtime
 
-    notebooks = [path for name, path in files_in(copy / lesson) if name.endswith(".ipynb")]
+    notebooks = [path for name, path in files_in(copy) if name.endswith(".ipynb")]
     return sorted(notebooks, key=lambda path: (-last_worked(path), path.parent, path.stem))
 
 

@@ -154,11 +154,11 @@ HARMLESS: dict[str, Saving] = {name: _edited(edit) for name, edit in EDITS.items
     "renamed": lambda notebook, _: {"hw1 (1).ipynb": saved(notebook)},
     "byte-order mark": lambda notebook, name: {name: b"\xef\xbb\xbf" + saved(notebook)},
     "zipped on a Mac": lambda notebook, name: {
-        "work.zip": zipped(
+        "lesson.zip": zipped(
             {
-                f"work/{name}": saved(notebook),
-                f"work/.ipynb_checkpoints/{name}": saved(notebook | {"cells": []}),
-                f"__MACOSX/work/._{name}": b"\0\5\x16\7",
+                f"lesson/{name}": saved(notebook),
+                f"lesson/.ipynb_checkpoints/{name}": saved(notebook | {"cells": []}),
+                f"__MACOSX/lesson/._{name}": b"\0\5\x16\7",
             }
         )
     },

@@ -29,6 +29,10 @@ class Run:
     marks: dict[str, Mark] = field(default_factory=dict)  # by the cell's name
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def errors(self) -> list[str]:
+        return [text for outputs in self.outputs.values() for text in errors_in(outputs)]
+
 
 class _Postponed(BaseException):
     """A hidden test is about to send its data into the sandbox."""

@@ -24,11 +24,9 @@ def find_notebook(path: Path, working_copy: Path) -> Path:
     lessons = sorted({notebook.parent.name for notebook in notebooks})
     if path.suffix or len(path.parts) > 1 or not lessons:
         found = [notebook for notebook in notebooks if notebook.match(str(path))]
-    else:
-        found = [
-            notebook for notebook in notebooks if notebook.stem == path.name != notebook.parent.name
-        ]
-        found = found or notebooks_by_use(working_copy, pick_lesson(path.name, lessons))
+    elif not (found := [n for n in notebooks if n.stem == path.name != n.parent.name]):
+        lesson = pick_lesson(path.name, lessons)
+        found = [notebook for notebook in notebooks if notebook.parent.name == lesson]
     if not found:
         raise UserError(f"There is no file {path}. Give the path of your notebook.")
     return found[0]

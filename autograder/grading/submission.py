@@ -126,8 +126,7 @@ def _blame_errors(notebook: Notebook, collected: NotebookResult) -> None:
 
 
 def _missing_files(run: Run) -> list[str]:
-    errors = (text for outputs in run.outputs.values() for text in errors_in(outputs))
-    found = next(filter(None, map(_NO_FILE.search, errors)), None)
+    found = next(filter(None, map(_NO_FILE.search, run.errors)), None)
     return (
         [f"A cell needs a file that was not handed in, or not found. {found[0]}"] if found else []
     )
