@@ -22,6 +22,7 @@ dependencies:
   - pandas
   - pip
   - psutil
+  - pydantic
   - pytest
   - pytest-xdist
   - python-calamine

@@ -6,19 +6,19 @@ A check names the student's variable, or calls their function, and says which da
     check.eigenvalues(check.call("my_function", check.unseen(seed=1)))
 """
 
-from autograder.checks.counting import n_components
-from autograder.checks.directions import contributions, loadings, variable_correlations
-from autograder.checks.figures import figure, scores_plot, scree_plot
-from autograder.checks.literal import array, choice, choices, extremes, names, number
-from autograder.checks.matrices import correlation_matrix, covariance_matrix, standardised
+from autograder.checks.engine.calls import call
+from autograder.checks.kinds.authored import array, choice, choices, extremes, names, number
+from autograder.checks.kinds.component_count import n_components
+from autograder.checks.kinds.cross_validation import cv_error
+from autograder.checks.kinds.figures import figure, scores_plot, scree_plot
+from autograder.checks.kinds.loadings import contributions, loadings, variable_correlations
+from autograder.checks.kinds.matrices import correlation_matrix, covariance_matrix, standardised
+from autograder.checks.kinds.reconstruction import reconstruction, reconstruction_error
+from autograder.checks.kinds.regression import coefficients, predictions
+from autograder.checks.kinds.scores import scores
+from autograder.checks.kinds.variances import cumulative_pve, eigenvalues, pve
 from autograder.checks.notebook import hidden, sealed, summary
-from autograder.checks.rebuilding import reconstruction, reconstruction_error
-from autograder.checks.regression import coefficients, predictions
-from autograder.checks.scoring import scores
-from autograder.checks.session import call
 from autograder.checks.unseen import unseen
-from autograder.checks.validating import cv_error
-from autograder.checks.variances import cumulative_pve, eigenvalues, pve
 
 __all__ = [
     "array",

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from autograder.errors import UserError
+from autograder.common.errors import UserError
 
 app = typer.Typer(
     help="A course in principal component analysis, and the tool that grades it.\n\n"
@@ -42,7 +42,7 @@ def lab(
 
     Your work is never overwritten. Other options, such as --no-browser, go to JupyterLab.
     """
-    from autograder.course.lab import open_lessons
+    from autograder.student.lab import open_lessons
 
     raise typer.Exit(open_lessons(folder.expanduser().resolve(), context.args))
 
@@ -55,10 +55,10 @@ def check(
 
     This catches work that only passed because cells were run out of order.
     """
-    from autograder.grading.rehearse import find_notebook, rehearse
+    from autograder.student.self_check import check_notebook, find_notebook
 
     raise typer.Exit(
-        0 if rehearse(find_notebook(notebook, Path(_WORKING_COPY).expanduser())) else 1
+        0 if check_notebook(find_notebook(notebook, Path(_WORKING_COPY).expanduser())) else 1
     )
 
 
@@ -69,10 +69,10 @@ def demo(
     lesson: Annotated[str | None, Option(help="Which lesson. Default: the second.")] = None,
 ) -> None:
     """Make a course, and grade a simulated class in it."""
-    from autograder.sandbox.launch import best_launcher
+    from autograder.sandbox.launch import launcher_for_own_code
 
-    with best_launcher() as launcher:
-        from autograder.demo.tour import run_demo
+    with launcher_for_own_code() as launcher:
+        from autograder.demo.walkthrough import run_demo
 
         run_demo(folder, students, lesson, launcher)
 
@@ -83,7 +83,7 @@ def init(
     lesson: Annotated[list[str] | None, Option(help="Take only this lesson. Repeatable.")] = None,
 ) -> None:
     """Make a course folder, with its lessons ready to grade."""
-    from autograder.course.release import create_course
+    from autograder.commands.release import create_course
 
     course = create_course(folder, lesson or [])
     print(f"Made a course in {folder}, with {', '.join(course.lesson_names())}.")
@@ -104,11 +104,11 @@ def release(
     earn full marks, or if its blank version earns any.
     """
     from autograder.course.folder import Course
-    from autograder.sandbox.launch import best_launcher
+    from autograder.sandbox.launch import launcher_for_own_code
 
     course = Course.around(Path.cwd())
-    with best_launcher() as launcher:
-        from autograder.course.release import release_lessons
+    with launcher_for_own_code() as launcher:
+        from autograder.commands.release import release_lessons
 
         release_lessons(course, lessons or [], launcher)
 
@@ -144,7 +144,7 @@ def grade(
     course = Course.around(Path.cwd())
     # The sandbox loads its libraries on one core while we load ours on another.
     with launcher_for_students(unconfined) as launcher:
-        from autograder.week import grade_lesson
+        from autograder.commands.grade import grade_lesson
 
         grade_lesson(course, lesson, launcher, source, student, roster)
 
@@ -156,8 +156,8 @@ def mark(context: typer.Context, lesson: LessonName) -> None:
     Stop it with Ctrl-C; the feedback and the report are then brought up to date. Other options,
     such as --no-browser, go to Jupyter.
     """
+    from autograder.commands.mark import mark_lesson
     from autograder.course.folder import Course
-    from autograder.week import mark_lesson
 
     mark_lesson(Course.around(Path.cwd()), lesson, context.args)
 
@@ -172,8 +172,8 @@ def due(
 
     The time zone and the penalty for each day late are set in nbgrader_config.py.
     """
+    from autograder.commands.due import set_due_date
     from autograder.course.folder import Course
-    from autograder.week import set_due_date
 
     set_due_date(Course.around(Path.cwd()), lesson, when, student)
 
@@ -195,8 +195,8 @@ def export(
 
     A submission that could not be graded, or has answers still to mark, is left blank.
     """
+    from autograder.commands.export import export_lesson
     from autograder.course.folder import Course
-    from autograder.week import export_lesson
 
     export_lesson(Course.around(Path.cwd()), lesson, to.value, gradebook, column, output)
 

@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from autograder import check
-from autograder.checks import problem, session
-from autograder.checks.verdict import State, Verdict
+from autograder.checks.engine import in_notebook, problem, session
+from autograder.checks.engine.verdict import State, Verdict
 from pca_helpers import load_dataset, pca, pcr, variance_threshold
 
 LIMIT_MS = 50
@@ -40,7 +40,7 @@ Case = tuple[Callable[..., None], dict[str, Any], Any]
 
 
 @dataclass(frozen=True)
-class Quiet(session.NotebookSession):
+class Quiet(in_notebook.NotebookSession):
     verdicts: list[Verdict]
 
     def report(self, verdict: Verdict) -> None:
@@ -76,7 +76,7 @@ def cases(name: str, response: str, scale: bool, answer: str, k: int) -> Iterato
     yield check.contributions, first, fit.contributions.iloc[:, :k] * bend
     yield check.reconstruction, first, fit.reconstruct(k) * bend
     yield check.reconstruction_error, first, np.mean((x - fit.reconstruct(k)).values ** 2) * bend
-    yield check.n_components, options, variance_threshold(fit, 0.8) + 900 * (bend > 1)
+    yield check.n_components, options, 900 if bend > 1 else variance_threshold(fit, 0.8)
     yield check.scree_plot, options, plotted(np.arange(len(fit.pve)) + 1, fit.eigenvalues * bend)
     yield check.scores_plot, options, plotted(fit.scores["PC1"] * bend, fit.scores["PC2"])
     if name not in SMALL:

@@ -23,14 +23,14 @@ import typer
 
 import autograder
 import pca_helpers
-from autograder.course.content import CONTENT
+from autograder.commands.release import create_course
+from autograder.common.content import CONTENT
+from autograder.common.files import write_file
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.course.release import create_course
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt
-from autograder.files import write_file
-from autograder.grading.record import Records
+from autograder.gradebook.database import CourseGradebook
 
 app = typer.Typer(help=__doc__, add_completion=False)
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -74,8 +74,8 @@ def stock(root: Path, lesson: str) -> float:
 
 
 def marks(root: Path, lesson: str) -> dict[str, dict[tuple[str, str], float]]:
-    with Records(Course(root)) as records:
-        entries = records.entries(lesson)
+    with CourseGradebook(Course(root)) as gradebook:
+        entries = gradebook.entries(lesson)
     return {who: {key: g.score for key, g in e.grades.items()} for who, e in entries.items()}
 
 

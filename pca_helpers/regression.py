@@ -88,7 +88,7 @@ class PCRResult:
 
     def _first(self, m: int | None) -> pd.Series:
         m = whole_number(self.best_m if m is None else m, "m", 0, len(self.slopes))
-        return self.slopes * (np.arange(len(self.slopes)) < m)
+        return self.slopes.where(np.arange(len(self.slopes)) < m, 0)
 
     def __repr__(self) -> str:
         return (

@@ -10,12 +10,12 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 
 import pytest
 
-from autograder.sandbox.launch import best_launcher
+from autograder.sandbox.launch import launcher_for_own_code
 
 
 @pytest.fixture(scope="session")
 def launcher():
-    with best_launcher() as shared:
+    with launcher_for_own_code() as shared:
         shared.prepare([], [])
         yield shared
 

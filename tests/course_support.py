@@ -10,13 +10,14 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
-from autograder.course.content import TEMPLATES
+from autograder.commands.export import export_lesson
+from autograder.commands.grade import grade_lesson
+from autograder.common.content import TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.lesson import Lesson
 from autograder.demo.damage import saved, zipped
 from autograder.demo.simulate import attempt
 from autograder.grading.result import Result
-from autograder.week import export_lesson, grade_lesson
 
 AUTOMATIC, WRITTEN = 7, 3
 

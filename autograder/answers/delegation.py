@@ -13,10 +13,11 @@ _HARMLESS = {
 }
 
 
-class Watcher:
-    """A module is banned at any depth; a function or class only where the student calls it.
+class BannedCallWatcher:
+    """Calls a function, and notes in `used` the first banned module or function that it calls.
 
-    So banning `cov` leaves `corrcoef` free to use it. A name may be given in full: `numpy.cov`.
+    A module is banned at any depth; a function or class only where the student calls it. So
+    banning `cov` leaves `corrcoef` free to use it. A name may be given in full: `numpy.cov`.
     """
 
     def __init__(self, banned: Sequence[str], home: str | None) -> None:
@@ -56,7 +57,9 @@ class Watcher:
         # pandas and scikit-learn put decorators between a function and its caller.
         while caller and not self.is_students(caller) and "<locals>" in caller.f_code.co_qualname:
             caller = caller.f_back
-        if caller and (self.is_students(caller) or caller.f_code is Watcher.call.__code__):
+        if caller and (
+            self.is_students(caller) or caller.f_code is BannedCallWatcher.call.__code__
+        ):
             for name in self._banned:
                 package = name.partition(".")[0]
                 if name == function or (name.endswith(f".{function}") and package in module):
@@ -64,9 +67,9 @@ class Watcher:
 
 
 def _does_work(frame: FrameType) -> bool:
-    """The sandbox's own code also runs, whenever the student prints or draws."""
+    """Whether a call is more than an import, a loading of data, or the sandbox printing."""
     for caller, _ in traceback.walk_stack(frame):
-        if caller.f_code is Watcher.call.__code__:
+        if caller.f_code is BannedCallWatcher.call.__code__:
             break
         module = str(caller.f_globals.get("__name__"))
         if (module, caller.f_code.co_name) in _HARMLESS or module.startswith("autograder.sandbox"):

@@ -150,7 +150,7 @@ def _panels(ax: Any) -> list[Panel]:
 
 
 def _label(ax: Any, axis: str) -> str:
-    """Axes that share a scale may share its label."""
+    """Return the label of this axis, or of one that shares its scale."""
     sharing = getattr(ax, f"get_shared_{axis}_axes")().get_siblings(ax)
     labels = (getattr(each, f"get_{axis}label")() for each in (ax, *sharing))
     return next(filter(None, labels), "")

@@ -10,8 +10,8 @@ from typing import Any
 
 from IPython.utils.capture import capture_output
 
-from autograder.answers.delegation import Watcher
-from autograder.answers.plain import Unusable, decode, encode
+from autograder.answers.delegation import BannedCallWatcher
+from autograder.answers.encoding import Unusable, decode, encode
 
 
 def answer_request(namespace: Mapping[str, Any], request: Mapping[str, Any]) -> Any:
@@ -30,11 +30,11 @@ def answer_request(namespace: Mapping[str, Any], request: Mapping[str, Any]) -> 
 
 
 def _call(function: Any, arguments: Any, banned: Sequence[str], home: str | None) -> Any:
-    """`home` is the name of the module that the student's own code runs in."""
+    """Call the student's function, whose own code runs in the module named `home`."""
     if not callable(function):
         return Unusable("not a function", type(function).__name__)
     args, kwargs = decode(arguments)
-    watcher = Watcher(banned, home)
+    watcher = BannedCallWatcher(banned, home)
     try:
         result = watcher.call(function, args, kwargs)
     except (Exception, SystemExit) as error:

@@ -1,1 +1,1 @@
-"""The kinds of answer. Lessons reach them through `autograder.check`."""
+"""Judges one answer: `engine` compares it, and `kinds` says what each kind of answer should be."""

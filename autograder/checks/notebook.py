@@ -3,36 +3,45 @@
 import base64
 from dataclasses import dataclass
 
-from autograder.checks import session
-from autograder.checks.verdict import State, Verdict, as_html
+from autograder.checks.engine import in_notebook, session
+from autograder.checks.engine.public import public_check
+from autograder.checks.engine.running import run_check
+from autograder.checks.engine.verdict import State, Verdict, as_html
 
 
+@public_check(shows_answer=False)
 def hidden(name: str) -> None:
-    """The visible part of a hidden test's cell: says whether there is an answer to mark."""
+    """Say whether there is an answer to mark. This is the visible part of a hidden test's cell.
+
+    Parameters
+    ----------
+    name : str
+        The name of the student's function or variable.
+
+    Examples
+    --------
+    >>> largest = max
+    >>> check.hidden("largest")
+    ◇ Marked after you hand in: `largest`. This test uses data that you have not seen.
+    """
     advice = "This test uses data that you have not seen."
-    session.run_check(name, lambda _: Verdict(State.HIDDEN, advice=advice))
+    run_check(name, lambda _: Verdict(State.HIDDEN, advice=advice), is_placeholder=True)
 
 
+@public_check(shows_answer=False)
 def sealed(code: str) -> None:
     """Run a check that `release` encoded, because its text would show the answer."""
     with session.using(session.current()):
         exec(base64.b64decode(code).decode(), {})
 
 
+@public_check(shows_answer=False)
 def summary() -> None:
     """Show the latest verdict of every check that has been run."""
-    visible = {name for name, cell in session.latest if not is_placeholder(cell)}
-    verdicts = [
-        verdict
-        for (name, cell), (verdict, _) in session.latest.items()
-        if not (is_placeholder(cell) and name in visible)
-    ]
-    session.show(Summary(verdicts))
-
-
-def is_placeholder(cell: str) -> bool:
-    """Whether a cell stands for a hidden test, and so adds nothing to a visible check."""
-    return "check.hidden(" in cell
+    verdicts = [verdict for verdict, _ in in_notebook.latest.values()]
+    checked = {verdict.subject for verdict in verdicts if not verdict.is_placeholder}
+    shown = [v for v in verdicts if not (v.is_placeholder and v.subject in checked)]
+    in_notebook.show(Summary(shown))
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,14 +3,28 @@
 import numpy as np
 import pandas as pd
 
+from autograder.checks.engine.public import public_check
 
+
+@public_check(shows_answer=False)
 def unseen(
     seed: int, rows: int = 40, columns: int = 6, response: str | None = None
 ) -> pd.DataFrame:
-    """A simulated table of correlated columns with different means and spreads.
+    """Simulate a table of correlated columns, on which every slip in centring or scaling shows.
 
-    So every slip in centring or scaling shows. `response` adds a column of that name, which
-    depends linearly on the others, with noise.
+    Parameters
+    ----------
+    seed : int
+        The same seed gives the same table.
+    rows, columns : int
+        Its size.
+    response : str, optional
+        Add a column of this name, which depends linearly on the others, with noise.
+
+    Examples
+    --------
+    >>> check.unseen(seed=1, rows=30, columns=4, response="y").shape
+    (30, 5)
     """
     rng = np.random.default_rng(seed)
     mixing = rng.normal(size=(columns, columns)) * 0.75 ** np.arange(columns)[:, None]

@@ -1,1 +1,1 @@
-"""A course folder and its lessons: making it, releasing it, and opening it."""
+"""A course folder: its settings, its lessons, and the kit that is made from them."""

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import autograder
 import pca_helpers
-from autograder.course.content import CONTENT, TEMPLATES
+from autograder.common.content import CONTENT, TEMPLATES
+from autograder.common.files import read_folder, write_zip
 from autograder.course.folder import Course
-from autograder.files import read_folder, write_zip
 from pca_helpers.loading import DATA_FOLDER
 
 

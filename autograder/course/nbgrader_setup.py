@@ -10,17 +10,24 @@ from nbgrader.plugins import LateSubmissionPlugin
 from traitlets import Float
 from traitlets.config import Config
 
-from autograder.course.lesson import WITHOUT_SECRETS, WITHOUT_SOLUTIONS
+from autograder.course.deriving import SEALED, WITHOUT_SECRETS, WITHOUT_SOLUTIONS
 
 GUIDE_TAG = "marking-guide"
 
 
 def configure(c: Config) -> None:
+    """Set nbgrader's folders and steps to ours. Every course's settings import this by name."""
     c.CourseDirectory.source_directory = "solutions"
     c.CourseDirectory.release_directory = "lessons"
     # Students may play with a teaching cell. Grading puts it back.
     c.LockCells.lock_readonly_cells = False
-    c.GenerateAssignment.preprocessors = [*WITHOUT_SOLUTIONS, stock.SaveCells, *WITHOUT_SECRETS]
+    c.GenerateAssignment.preprocessors = [
+        stock.IncludeHeaderFooter,
+        *WITHOUT_SOLUTIONS,
+        stock.SaveCells,
+        *WITHOUT_SECRETS,
+        *SEALED,
+    ]
     c.AssignLatePenalties.plugin_class = PerDayPenalty
     # The marker sees the guide in the formgrader, but nbgrader's own feedback must not show it.
     usual = GenerateFeedback.preprocessors.default()
@@ -30,7 +37,7 @@ def configure(c: Config) -> None:
 
 
 class ClearGuides(stock.NbGraderPreprocessor):
-    """nbconvert's own way to drop tagged cells would drop them from the formgrader too."""
+    """Drops the marking guides from nbgrader's feedback, and leaves them in the formgrader."""
 
     def preprocess(self, nb: Any, resources: Any) -> Any:
         nb.cells = [cell for cell in nb.cells if GUIDE_TAG not in cell.metadata.get("tags", [])]

@@ -8,12 +8,12 @@ from typing import Any
 
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 
-from autograder.course.cells import Role, as_cell
+from autograder import check
+from autograder.checks.engine.public import SAFE_TO_SHOW
+from autograder.notebooks.cells import Role, as_cell
 
-_SHOWS_ANSWER = re.compile(r"\b(number|array|names|choices?|figure)\(")
 
-
-class CalmStubs(ClearSolutions):
+class PlaceholderStubs(ClearSolutions):
     """Leaves `name = ...` or `return ...` where nbgrader leaves a line that raises.
 
     A notebook of plain `assert` cells keeps nbgrader's stub, which its tests may rely on.
@@ -58,7 +58,17 @@ class SealAnswers(NbGraderPreprocessor):
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
         test = as_cell(cell)
-        if test.role is Role.TEST and test.uses_checks and _SHOWS_ANSWER.search(test.source):
+        if test.role is Role.TEST and test.uses_checks and _shows_answer(test.source):
             code = base64.b64encode(test.source.encode()).decode()
             cell.source = f'from autograder import check\ncheck.sealed("{code}")'
         return cell, resources
+
+
+def _shows_answer(source: str) -> bool:
+    """Whether the code mentions a check that is not declared safe to show."""
+    mentioned = set()
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Attribute(attr=name) | ast.alias(name=name) | ast.Call(func=ast.Name(name)):
+                mentioned.add(name)
+    return bool(mentioned & (set(check.__all__) - SAFE_TO_SHOW))

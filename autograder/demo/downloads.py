@@ -18,7 +18,9 @@ class Upload:
 
 
 def canvas(upload: Upload) -> Files:
-    who = f"{upload.last}{upload.first}".lower().replace(" ", "") + "_LATE" * upload.late
+    who = f"{upload.last}{upload.first}".lower().replace(" ", "")
+    if upload.late:
+        who += "_LATE"
     start = f"{who}_{1000 + upload.number}_{upload.time:%Y%m%d%H%M}{upload.number:04}"
     return {f"{start}{at}_{name}": upload.files[name] for at, name in enumerate(upload.files)}
 

@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.course.cells import Role
-from autograder.course.lesson import Notebook
+from autograder.notebooks.cells import Role
+from autograder.notebooks.lesson_notebook import Notebook
 
 _MISTAKE = re.compile(r"^ *# typical mistake: (.+) => (.*)\n", re.M)
 _MARKER = re.compile(r"^.*### (BEGIN|END) SOLUTION.*\n?", re.M)
@@ -51,7 +51,9 @@ def attempt(notebook: Notebook, seed: int, skill: float | None = None) -> Attemp
             if not mistakes or chance.random() < 0.2:
                 continue
             answer = chance.choice(mistakes)
-        cell["source"] = answer + f"\n# simulated student {seed}" * (solution.kind == "code")
+        if solution.kind == "code":
+            answer += f"\n# simulated student {seed}"
+        cell["source"] = answer
     return Attempt(worked, wrong)
 
 

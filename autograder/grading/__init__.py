@@ -1,1 +1,1 @@
-"""From a submitted notebook to marks: repair, run, judge, record."""
+"""Turns a student's files into a result. It knows nothing of the LMS or the gradebook."""

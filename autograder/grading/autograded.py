@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from autograder.course.cells import Role
-from autograder.course.lesson import Notebook
+from autograder.common.markdown import inert_html
 from autograder.course.nbgrader_setup import GUIDE_TAG
-from autograder.grading.judge import Run
-from autograder.grading.repair import Step
-from autograder.pages.markdown import inert_html
+from autograder.judging.judge import Run
+from autograder.notebooks.cells import Role
+from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.repair import Step
 from autograder.sandbox.outputs import error, stream
 
 

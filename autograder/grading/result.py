@@ -1,25 +1,13 @@
 """All that grading found out about one submission, as it is kept beside the autograded notebook."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.files import FORMAT, write_json
+from autograder.common.records import DamagedRecord, Json, read_record, write_record
+from autograder.judging.judge import Mark
 from autograder.sandbox.outputs import Output
 
 _FILE = "pca-course.json"
-# Starts a note that is for the instructor alone, since the error may quote hidden data.
-FAULTY_TEST = "A test itself failed"
-
-
-@dataclass(frozen=True)
-class Mark:
-    """What one cell earned; None if a person must decide. The message is safe to show."""
-
-    score: float | None
-    state: str = ""
-    message: str = ""
-    mistake: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,29 +38,23 @@ class Result:
     )  # digests, by notebook and cell
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
+    faulty_tests: list[str] = field(default_factory=list)  # their errors may quote hidden data
     unused: dict[str, list[str]] = field(default_factory=dict)  # by file: its fate, and why
 
     @classmethod
     def load(cls, folder: Path) -> "Result | None":
+        """Return the stored result, or None if there is no whole one, so that it is made again."""
         try:
-            stored = json.loads((folder / _FILE).read_bytes())
-        except (FileNotFoundError, ValueError):
+            return read_record(folder / _FILE, cls, _from_format_1)
+        except DamagedRecord:
             return None
-        del stored["format"]
-        for name, notebook in stored["notebooks"].items():
-            stored["notebooks"][name] = NotebookResult(
-                {cell: Mark(**mark) for cell, mark in notebook["marks"].items()},
-                {cell: [Work(**w) for w in work] for cell, work in notebook["work"].items()},
-                [Work(**work) for work in notebook["elsewhere"]],
-            )
-        return cls(**stored)
 
     def save(self, folder: Path) -> None:
-        write_json(folder / _FILE, {"format": FORMAT} | asdict(self))
+        write_record(folder / _FILE, self)
 
     @property
     def notes_for_student(self) -> list[str]:
-        return [*self.notes, *(note for note in self.attention if not note.startswith(FAULTY_TEST))]
+        return [*self.notes, *self.attention]
 
     @property
     def scores(self) -> dict[tuple[str, str], float | None]:
@@ -81,3 +63,13 @@ class Result:
             for name, notebook in self.notebooks.items()
             for cell, mark in notebook.marks.items()
         }
+
+
+def _from_format_1(stored: Json) -> Json:
+    """Give a field of its own to each fact that format 1 told by how a text began."""
+    for notebook in stored["notebooks"].values():
+        for mark in notebook["marks"].values():
+            mark["mistake_is_option"] = mark["mistake"].startswith("chose")
+    faulty = [note for note in stored["attention"] if note.startswith("A test itself failed")]
+    attention = [note for note in stored["attention"] if note not in faulty]
+    return stored | {"attention": attention, "faulty_tests": faulty}

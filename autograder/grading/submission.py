@@ -1,27 +1,26 @@
 """Grades one student's files: choose the notebook, repair it, run it, judge it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.checks.verdict import State
-from autograder.course.cells import Cell, Role
-from autograder.course.lesson import Lesson, Notebook
-from autograder.files import digest
+from autograder.checks.engine.verdict import State
+from autograder.common.files import digest
+from autograder.common.limits import Limits
+from autograder.course.choosing import ChosenNotebook, choose, is_notebook
+from autograder.course.lesson import Lesson
+from autograder.course.submitted import EXCHANGE_FILES
+from autograder.grading import findings
 from autograder.grading.autograded import autograded_notebook
-from autograder.grading.choose import EXCHANGE_FILES, Chosen, choose, is_notebook
-from autograder.grading.data_files import with_local_paths
-from autograder.grading.judge import Run, mark_notebook
-from autograder.grading.repair import Step, is_untouched, repair
-from autograder.grading.result import Mark, NotebookResult, Result, Work
-from autograder.intake.ledger import Fate
-from autograder.limits import Limits
+from autograder.grading.result import NotebookResult, Result, Work
+from autograder.judging.judge import Mark, Run, judge_notebook
+from autograder.notebooks.cells import Cell, Role
+from autograder.notebooks.data_files import with_local_paths
+from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.repair import Step, is_untouched, repair
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import errors_in
-
-_NO_FILE = re.compile(r".{0,200}No such file or directory(: .{0,200})?")
 
 
 def fingerprint(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> str:
@@ -34,40 +33,22 @@ def grade_submission(
     lesson: Lesson, files: Mapping[str, bytes], launcher: Launcher, limits: Limits
 ) -> tuple[Result, dict[str, Any]]:
     """Return the result, and each notebook as the formgrader is to show it."""
-    result, for_formgrader = Result(fingerprint(lesson, files, limits)), {}
     choice = choose(files, lesson, limits)
-    causes = [f"{name} cannot be graded: {why}." for name, why in choice.unusable.items()]
-    missing = [n.name for n in lesson.notebooks if n.name not in choice.notebooks]
-    fate = Fate.ATTENTION if missing else Fate.IGNORED
-    result.unused = {name: [fate, why] for name, why in choice.unusable.items()}
-    if not choice.notebooks or (missing and causes):
-        result.cause = " ".join(causes[:5]) or "No notebook was handed in."
+    result, for_formgrader = Result(fingerprint(lesson, files, limits)), {}
+    findings.on_choice(result, lesson, choice)
+    if result.cause:
         return result, {}
-    result.attention += [
-        f"{name}.ipynb was not handed in, so it earns nothing." for name in missing
-    ]
-    result.notes += causes[:5]
-    for name in choice.passed_over:
-        result.unused[name] = [Fate.SUPERSEDED, "another copy has as many answers, or more"]
-        result.attention.append(f"There are several copies of the notebook; {name} was not used.")
     for notebook in lesson.notebooks:
-        chosen = choice.notebooks.get(notebook.name) or Chosen("", notebook.released)
-        if chosen.file and PurePosixPath(chosen.file).name != f"{notebook.name}.ipynb":
-            result.notes.append(f"The notebook was handed in as {chosen.file}.")
+        chosen = choice.notebooks.get(notebook.name) or ChosenNotebook("", notebook.released)
         repaired = repair(chosen.cells, notebook)
-        own = _own_files(files, chosen.file)
-        steps = [
-            _with_local_paths(step, notebook, [*own, *lesson.files]) for step in repaired.steps
-        ]
-        if steps != repaired.steps:
-            result.notes.append("A file's path was changed to that of the file handed in.")
-        run = mark_notebook(notebook, steps, own | lesson.files, launcher, limits)
-        result.notes += repaired.notes
-        result.attention += run.problems
+        available = _own_files(files, chosen.file) | lesson.files
+        steps = [_with_local_paths(step, notebook, list(available)) for step in repaired.steps]
+        run = judge_notebook(notebook, steps, available, launcher, limits)
         collected = result.notebooks[notebook.name] = _collect(notebook, repaired.steps, run)
         _blame_errors(notebook, collected)
-        result.attention += _missing_files(run)
         result.answers[notebook.name] = _answer_digests(notebook, collected)
+        findings.on_repairs(result, notebook, chosen, repaired, steps)
+        findings.on_run(result, run)
         for_formgrader[notebook.name] = autograded_notebook(
             notebook, repaired.steps, run, result.notes
         )
@@ -123,13 +104,6 @@ def _blame_errors(notebook: Notebook, collected: NotebookResult) -> None:
                 if collected.marks[name].state == State.UNATTEMPTED:
                     stopped = "Your cell stopped before it gave an answer."
                     collected.marks[name] = Mark(0, State.WRONG, stopped)
-
-
-def _missing_files(run: Run) -> list[str]:
-    found = next(filter(None, map(_NO_FILE.search, run.errors)), None)
-    return (
-        [f"A cell needs a file that was not handed in, or not found. {found[0]}"] if found else []
-    )
 
 
 def _answer_digests(notebook: Notebook, collected: NotebookResult) -> dict[str, str]:

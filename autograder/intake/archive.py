@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.errors import UserError
-from autograder.files import is_clutter
-from autograder.limits import MB, Limits
+from autograder.common.errors import UserError
+from autograder.common.files import is_clutter
+from autograder.common.limits import MB, Limits
 
 
 @dataclass(frozen=True)

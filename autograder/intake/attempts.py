@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from autograder.course.cells import Unreadable, read_cells
+from autograder.common.limits import MB, Limits
+from autograder.course.choosing import is_notebook, which_notebook
 from autograder.course.lesson import Lesson
-from autograder.grading.choose import is_notebook, which_notebook
 from autograder.intake.archive import Item
 from autograder.intake.layouts import Claim
-from autograder.limits import MB, Limits
+from autograder.notebooks.cells import Unreadable, read_cells
 
 Kinds = Mapping[Item, str]
 

@@ -50,7 +50,7 @@ def as_id(text: str) -> str:
     return re.sub(r"[^\w.@-]+", "-", text)[:60].strip("-.@") or "student"
 
 
-class Register:
+class ClassList:
     """The students known so far."""
 
     def __init__(self, students: Iterable[Student]) -> None:

@@ -1,15 +1,14 @@
 """What a lesson's downloads said about each student, and what became of each file."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from autograder.common.records import read_record, write_record
 from autograder.course.folder import Course
-from autograder.files import FORMAT, write_json
 
 
-class Fate(StrEnum):
+class FileStatus(StrEnum):
     ATTENTION = "needs attention"
     GRADED = "graded"
     SUPERSEDED = "superseded"
@@ -27,7 +26,7 @@ class Received:
 
 
 @dataclass
-class Handover:
+class SubmissionDetails:
     layout: str = ""
     attempt: str = ""
     late: bool = False
@@ -39,7 +38,7 @@ class Handover:
 @dataclass
 class Ledger:
     ids: dict[str, dict[str, str]] = field(default_factory=dict)  # by layout, then sender's key
-    students: dict[str, Handover] = field(default_factory=dict)
+    students: dict[str, SubmissionDetails] = field(default_factory=dict)
     files: dict[str, Received] = field(default_factory=dict)  # by path in the download
 
     @staticmethod
@@ -48,15 +47,7 @@ class Ledger:
 
     @classmethod
     def load(cls, course: Course, lesson: str) -> "Ledger":
-        path = cls.folder(course, lesson) / "ledger.json"
-        if not path.is_file():
-            return cls()
-        stored = json.loads(path.read_bytes())
-        return cls(
-            stored["ids"],
-            {student: Handover(**fields) for student, fields in stored["students"].items()},
-            {name: Received(**fields) for name, fields in stored["files"].items()},
-        )
+        return read_record(cls.folder(course, lesson) / "ledger.json", cls, dict) or cls()
 
     def save(self, course: Course, lesson: str) -> None:
-        write_json(self.folder(course, lesson) / "ledger.json", {"format": FORMAT} | asdict(self))
+        write_record(self.folder(course, lesson) / "ledger.json", self)

@@ -8,33 +8,33 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.common.errors import UserError
+from autograder.common.files import digest, files_in, write_file
+from autograder.common.limits import MB
+from autograder.common.progress import counted
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.errors import UserError
-from autograder.files import digest, files_in, write_file
-from autograder.grading.choose import EXCHANGE_FILES, TIMESTAMP
+from autograder.course.submitted import EXCHANGE_FILES, TIMESTAMP
 from autograder.intake.archive import Item, unpack
 from autograder.intake.attempts import Kinds, notebook_kinds, sort_out
-from autograder.intake.identity import Register
+from autograder.intake.folders import nbgrader_layout, plain_layout
+from autograder.intake.identity import ClassList
 from autograder.intake.layouts import Claim, Claims, Sender, recognise
-from autograder.intake.ledger import Fate, Handover, Ledger, Received
-from autograder.intake.plain import nbgrader_layout, plain_layout
-from autograder.limits import MB
-from autograder.progress import counted
+from autograder.intake.ledger import FileStatus, Ledger, Received, SubmissionDetails
 
 _NBGRADER = "nbgrader"
 
 
 def receive(
-    course: Course, lesson: Lesson, source: Path, register: Register, save: Callable[[], None]
+    course: Course, lesson: Lesson, source: Path, class_list: ClassList, save: Callable[[], None]
 ) -> str:
-    """Take in a download, and say what it was. `save` stores the register before any file moves."""
+    """Take in a download, and say what it was. `save` is called before any file moves."""
     if course.root.is_relative_to(source.resolve()):
         raise UserError(f"{source} holds the course itself. Give the download, or its own folder.")
     ledger = Ledger.load(course, lesson.name)
     with tempfile.TemporaryDirectory(prefix="pca-course-") as staging:
         items = unpack(source, Path(staging), course.limits)
-        layout, claims = _read_layout(items, course, lesson.name, register)
+        layout, claims = _read_layout(items, course, lesson.name, class_list)
         if not claims:
             raise UserError(
                 f"No student's work was found in {source}. Give your LMS's zip, or a folder with a "
@@ -51,11 +51,11 @@ def receive(
         for item, claim in claims.items():
             by_sender[claim.sender][item] = claim
         earlier = ledger.ids.setdefault(layout, {})
-        ids, namesakes = register.identify(list(by_sender), earlier)
+        ids, namesakes = class_list.identify(list(by_sender), earlier)
         earlier |= {sender.key: student for sender, student in ids.items()}
         save()
         ledger.save(course, lesson.name)
-        desk = _Desk(course, lesson, ledger, layout, kinds)
+        desk = _FilePlacer(course, lesson, ledger, layout, kinds)
         for sender, files in by_sender.items():
             desk.take(ids[sender], files, is_namesake=sender in namesakes)
         for item in items:
@@ -67,28 +67,28 @@ def receive(
 
 
 def _read_layout(
-    items: list[Item], course: Course, lesson: str, register: Register
+    items: list[Item], course: Course, lesson: str, class_list: ClassList
 ) -> tuple[str, Claims]:
     if recognised := recognise(items):
         return recognised
     if claims := nbgrader_layout(items, lesson, course.lesson_names()):
         return _NBGRADER, claims
-    return "plain", plain_layout(items, lesson, lambda name: bool(register.called(name)))
+    return "plain", plain_layout(items, lesson, lambda name: bool(class_list.called(name)))
 
 
 def _unclaimed(item: Item, layout: str) -> Received:
     if item.is_clutter:
-        return Received(Fate.IGNORED, "it is a checkpoint, or an operating system's own file")
+        return Received(FileStatus.IGNORED, "it is a checkpoint, or an operating system's own file")
     if layout == "Brightspace" and item.parts[-1] == "index.html":
-        return Received(Fate.IGNORED, "it is Brightspace's list of the files")
+        return Received(FileStatus.IGNORED, "it is Brightspace's list of the files")
     if layout == _NBGRADER and len(item.parts) > 2 and not item.problem:
-        return Received(Fate.IGNORED, "it is in the folder of another lesson")
+        return Received(FileStatus.IGNORED, "it is in the folder of another lesson")
     unowned = "its name does not say whose it is; name it after the student, and grade that file"
-    return Received(Fate.ATTENTION, item.problem or unowned)
+    return Received(FileStatus.ATTENTION, item.problem or unowned)
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _FilePlacer:
     course: Course
     lesson: Lesson
     ledger: Ledger
@@ -99,45 +99,49 @@ class _Desk:
         work = {}
         for item, claim in claims.items():
             if not claim.name:
-                self.set_aside(item, Received(Fate.IGNORED, "it is the LMS's own record", student))
+                self.set_aside(
+                    item, Received(FileStatus.IGNORED, "it is the LMS's own record", student)
+                )
             elif not item.is_clutter:
                 work[item] = claim
         replaced, counting = sort_out(work or claims, self.kinds)
-        before = self.ledger.students.get(student, Handover())
+        before = self.ledger.students.get(student, SubmissionDetails())
         has_notebook = any(map(self.kinds.get, work))
         if not has_notebook and self._has_notebook(student):
             self._keep_earlier(student, work)
             return
         if before.layout == self.layout and "" < counting.attempt < before.attempt:
             replaced = list(work)  # an old download, given after a newer one
-        superseded = Received(Fate.SUPERSEDED, "a later attempt counts", student)
+        superseded = Received(FileStatus.SUPERSEDED, "a later attempt counts", student)
         for item in replaced:
             self.set_aside(item, superseded)
         if replaced and len(replaced) == len(work):
             return
         # Without a notebook, this attempt must not stand in the way of an earlier one that has it.
         attempt = counting.attempt if has_notebook else ""
-        handover = Handover(self.layout, attempt, counting.late, counting.sender.participant)
+        details = SubmissionDetails(
+            self.layout, attempt, counting.late, counting.sender.participant
+        )
         if replaced:
             names = ", ".join(sorted({work[item].name for item in replaced if item in work}))
-            handover.notes.append(
+            details.notes.append(
                 f"There were several attempts. The latest counts, not the earlier {names}."
             )
         if is_namesake:
-            handover.attention.append(
+            details.attention.append(
                 "Another student has the same name, and the download gives nothing else to go by. "
                 "Each is graded under an id of their own. Check who is who before you upload."
             )
         kept = {item: claim for item, claim in work.items() if item not in replaced}
         for path, received in self.ledger.files.items():
-            if received.student == student and received.fate == Fate.GRADED:
+            if received.student == student and received.fate == FileStatus.GRADED:
                 self.ledger.files[path] = replace(superseded, why="a later download counts")
-        contents = self._contents(student, kept, handover)
+        contents = self._contents(student, kept, details)
         if counting.time:
             stamp = self.course.as_utc(counting.time)
             contents[TIMESTAMP] = f"{stamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
         self._submit(student, contents)
-        self.ledger.students[student] = handover
+        self.ledger.students[student] = details
 
     def _has_notebook(self, student: str) -> bool:
         folder = self.course.students_folder("submitted", student, self.lesson.name)
@@ -147,13 +151,13 @@ class _Desk:
 
     def _keep_earlier(self, student: str, work: Claims) -> None:
         why = "it came without this lesson's notebook, so the earlier work still counts"
-        attention = self.ledger.students.setdefault(student, Handover()).attention
+        attention = self.ledger.students.setdefault(student, SubmissionDetails()).attention
         for item, claim in work.items():
-            self.set_aside(item, Received(Fate.ATTENTION, why, student))
+            self.set_aside(item, Received(FileStatus.ATTENTION, why, student))
             if (note := f"{claim.name} was set aside: {why}.") not in attention:
                 attention.append(note)
 
-    def _contents(self, student: str, kept: Claims, handover: Handover) -> dict[str, bytes]:
+    def _contents(self, student: str, kept: Claims, details: SubmissionDetails) -> dict[str, bytes]:
         contents: dict[str, bytes] = {}
         room = self.course.limits.submission_mb * MB
         for item, claim in sorted(kept.items(), key=lambda pair: _size(pair[0])):
@@ -161,13 +165,13 @@ class _Desk:
             if not problem and (_size(item) > room or len(contents) >= self.course.limits.files):
                 problem = "the submission is over its limit of size or of files"
             if problem or not item.file:
-                self.set_aside(item, Received(Fate.ATTENTION, problem, student))
-                handover.attention.append(f"{claim.name} was not taken in: {problem}.")
+                self.set_aside(item, Received(FileStatus.ATTENTION, problem, student))
+                details.attention.append(f"{claim.name} was not taken in: {problem}.")
                 continue
             name = self._free_name(claim, contents)
             contents[name] = item.file.read_bytes()
             room -= len(contents[name])
-            self.ledger.files[item.path] = Received(Fate.GRADED, "", student, name)
+            self.ledger.files[item.path] = Received(FileStatus.GRADED, "", student, name)
         return contents
 
     def _free_name(self, claim: Claim, contents: Mapping[str, bytes]) -> str:
@@ -202,7 +206,7 @@ class _Desk:
 
     def set_aside(self, item: Item, received: Received) -> None:
         self.ledger.files[item.path] = received
-        if item.file and received.fate != Fate.IGNORED:
+        if item.file and received.fate != FileStatus.IGNORED:
             content = item.file.read_bytes()
             folder = Ledger.folder(self.course, self.lesson.name) / "set-aside"
             write_file(folder / digest(content)[:8] / _portable(item.parts[-1]), content)
@@ -217,6 +221,6 @@ def _both(one: str, other: str) -> list[tuple[str, str]]:
 
 
 def _portable(name: str) -> str:
-    """A student's zip becomes a folder."""
+    """Return a name that every file system accepts, with a student's zip as a folder."""
     name = re.sub(r'[<>:"|?*\0-\x1f]', "_", re.sub(r"\.zip/", "/", name, flags=re.I))
     return "/".join(re.sub(r"^(\.|~\$)|^$|[. ]$", "_", part) for part in name.split("/"))

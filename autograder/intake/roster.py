@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.common.errors import UserError
+from autograder.common.spreadsheet import Sheet
 from autograder.intake.identity import Student, as_id
-from autograder.spreadsheet import Sheet
 
 _ID = ("sisloginid", "studentid", "id", "username", "login", "studentnumber", "idnumber")
 _EMAIL = ("email", "emailaddress")
@@ -30,7 +30,7 @@ def read_roster(path: Path) -> list[Student]:
             raise UserError(
                 f"Row {row + 1} of {path.name} has no id. Fill it in, or delete the row."
             )
-        lms_id = cell("lmsuserid", "lmsid", "canvasid", *["id"] * is_canvas)
+        lms_id = cell("lmsuserid", "lmsid", "canvasid") or (cell("id") if is_canvas else "")
         student = Student.named(as_id(given_id), name, cell(*_EMAIL), lms_id)
         if students.setdefault(student.id.casefold(), student) != student:
             raise UserError(f"Two students in {path.name} have the id {student.id}. Change one.")

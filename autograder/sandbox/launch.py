@@ -1,5 +1,6 @@
 """The two ways to start a worker: forked and confined, or spawned and unconfined."""
 
+import ctypes
 import json
 import os
 import platform
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -16,8 +18,8 @@ from typing import IO, Any, Self
 
 import psutil
 
-from autograder.errors import UserError
-from autograder.limits import Limits
+from autograder.common.errors import UserError
+from autograder.common.limits import Limits
 from autograder.sandbox.channel import pack
 
 # All that a worker learns of the grader's environment.
@@ -37,41 +39,40 @@ class Worker:
 
 
 def why_no_isolation() -> str | None:
+    """Return what this machine lacks for the sandbox, or None if it has everything."""
     if sys.platform != "linux":
         return f"the sandbox needs Linux or WSL2, and this is {platform.system()}"
-    import landlockpy
-    import seccompy
-
     if platform.machine() not in ("x86_64", "aarch64"):
         return f"the sandbox does not support {platform.machine()} processors"
-    if not (landlockpy.supported() and seccompy.supported()):
-        return "this kernel does not offer Landlock and seccomp (Linux 5.13 or later has both)"
+    import landlock
+
+    try:
+        ctypes.set_errno(0)  # the binding would take an earlier call's error for its own
+        landlock.landlock_abi_version()
+    except (OSError, ValueError):
+        return "this kernel does not offer Landlock (Linux 5.13 or later has it)"
+    try:
+        import pyseccomp  # noqa: F401
+    except (RuntimeError, OSError):
+        return "the system package libseccomp (libseccomp2 on Debian and Ubuntu) is not installed"
     return None
 
 
-class Launcher:
-    """Spawns unconfined workers, as `user` if that is given."""
+class Launcher(ABC):
+    """Starts workers, and owns the temporary folder that their scratch folders go in."""
 
-    def __init__(self, user: int | None = None) -> None:
-        self._user = user
+    def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="pca-course-", ignore_cleanup_errors=True)
         self.folder = Path(self._folder.name)
         self.closing = threading.Event()
-        if user is not None:
-            self.folder.chmod(0o711)
 
+    @abstractmethod
     def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
         """Say which libraries the lesson uses, and which folders no submission may read."""
 
+    @abstractmethod
     def start(self, scratch: Path, limits: Limits) -> Worker:
-        if self._user is not None:
-            for path in (scratch, *scratch.rglob("*")):
-                os.chown(path, self._user, self._user)
-        process = self._python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert process.stdin and process.stdout
-        process.stdin.write(pack({**_job(scratch, limits), "user": self._user}))
-        process.stdin.flush()
-        return Worker(process.pid, process.stdin, process.stdout, process.wait)
+        """Start a worker whose folder is `scratch`."""
 
     @contextmanager
     def cancelling(self) -> Iterator[None]:
@@ -108,8 +109,31 @@ class Launcher:
         self._folder.cleanup()
 
 
-class ConfiningLauncher(Launcher):
-    """Asks the zygote for confined workers. It starts loading at once, so make this early."""
+class UnconfinedLauncher(Launcher):
+    """Spawns workers with all the access that we have, or that `user` has if one is given."""
+
+    def __init__(self, user: int | None = None) -> None:
+        super().__init__()
+        self._user = user
+        if user is not None:
+            self.folder.chmod(0o711)
+
+    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
+        """Do nothing: each worker imports for itself, and nothing is kept from it."""
+
+    def start(self, scratch: Path, limits: Limits) -> Worker:
+        if self._user is not None:
+            for path in (scratch, *scratch.rglob("*")):
+                os.chown(path, self._user, self._user)
+        process = self._python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert process.stdin and process.stdout
+        process.stdin.write(pack({**_job(scratch, limits), "user": self._user}))
+        process.stdin.flush()
+        return Worker(process.pid, process.stdin, process.stdout, process.wait)
+
+
+class ConfinedLauncher(Launcher):
+    """Asks the fork server for confined workers. It starts loading at once, so make this early."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -118,8 +142,10 @@ class ConfiningLauncher(Launcher):
         with theirs:
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
             number = theirs.fileno()
-            self._zygote = self._python("zygote", str(number), pass_fds=[number], **quiet)
+            self._fork_server = self._python("fork_server", str(number), pass_fds=[number], **quiet)
         self._prepared = False
+        self._canary = self.folder / "canary"  # which each worker must fail to read
+        self._canary.touch()
 
     def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
         folders = [str(path.resolve()) for path in (*private, self.folder)]
@@ -130,7 +156,8 @@ class ConfiningLauncher(Launcher):
         their_requests, requests = os.pipe()
         replies, their_replies = os.pipe()
         try:
-            pid = self._ask(_job(scratch, limits), their_requests, their_replies)
+            job = _job(scratch, limits) | {"canary": str(self._canary)}
+            pid = self._ask(job, their_requests, their_replies)
         finally:
             os.close(their_requests)
             os.close(their_replies)
@@ -150,25 +177,26 @@ class ConfiningLauncher(Launcher):
         self.closing.set()
         self._control.close()
         if not self._prepared:
-            self._zygote.kill()  # it has no children yet, and may still be importing
-        self._zygote.wait()
+            self._fork_server.kill()  # it has no children yet, and may still be importing
+        self._fork_server.wait()
         super().__exit__()
 
 
-def best_launcher() -> Launcher:
-    """For code that the user trusts, such as their own: confined where that is possible."""
-    return Launcher() if why_no_isolation() else ConfiningLauncher()
+def launcher_for_own_code() -> Launcher:
+    """Return a launcher for code that the user trusts, confined where that is possible."""
+    return UnconfinedLauncher() if why_no_isolation() else ConfinedLauncher()
 
 
 def launcher_for_students(unconfined: bool) -> Launcher:
+    """Return a confined launcher, or refuse, unless the user has asked for an unconfined one."""
     if unconfined:
-        return Launcher()
+        return UnconfinedLauncher()
     if reason := why_no_isolation():
         raise UserError(
             f"Submissions cannot be isolated here: {reason}. To run them anyway, with all the "
             "access to files and the network that you have, add --unconfined."
         )
-    return ConfiningLauncher()
+    return ConfinedLauncher()
 
 
 def usable_cores() -> int:

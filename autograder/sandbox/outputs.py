@@ -6,7 +6,7 @@ The sandbox uses this to keep its replies small. The grader uses it again, as it
 import re
 from typing import Any
 
-from autograder.limits import MB, Limits
+from autograder.common.limits import MB, Limits
 
 Output = dict[str, Any]
 

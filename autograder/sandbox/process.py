@@ -14,15 +14,17 @@ from typing import Any
 
 import psutil
 
-from autograder.errors import UserError
-from autograder.files import write_file
-from autograder.limits import MB, Limits
+from autograder.common.errors import UserError
+from autograder.common.files import write_file
+from autograder.common.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, pack, receive
 from autograder.sandbox.launch import Launcher
 
 _WATCH_EVERY = 0.1
 _GRACE_SECONDS = 1.0
 _START_SECONDS = 120.0
+_SHARED_LIBRARIES = 300 * MB
+_DEEPEST_PATH = 1000  # characters; deeper folders could hide files from the count
 
 
 class Stopped(Exception):
@@ -57,7 +59,10 @@ class Sandbox:
             greeting = "it ended at once"
         if greeting != "ready":
             self.close()
-            raise UserError(f"A sandbox could not be started: {greeting}")
+            raise UserError(
+                f"A sandbox could not be started: {greeting}. No student's code has run in it. "
+                "Try another Linux machine, or see docs/sandbox.md for what it needs."
+            )
 
     @property
     def alive(self) -> bool:
@@ -124,8 +129,7 @@ class Sandbox:
             return f"It started too many processes; the limit is {limits.processes}."
         if sum(process.num_threads() for process in family) > limits.threads:
             return f"It started too many threads; the limit is {limits.threads}."
-        shared_libraries = 300 * MB
-        if sum(p.memory_info().rss for p in family) > limits.memory_mb * MB + shared_libraries:
+        if sum(p.memory_info().rss for p in family) > limits.memory_mb * MB + _SHARED_LIBRARIES:
             return f"It used too much memory; the limit is {limits.memory_mb:g} MB."
         return self._disk_excess(family)
 
@@ -152,7 +156,7 @@ def _usage(scratch: Path, family: list[psutil.Process], most_files: float) -> tu
     """Count the files in `scratch`, and their bytes, with those deleted but still held open."""
     files, size, folders = 0.0, 0, [str(scratch)]
     while folders and files <= most_files:
-        if len(folder := folders.pop()) > 1000:  # nested deep enough to hide things
+        if len(folder := folders.pop()) > _DEEPEST_PATH:
             return float("inf"), size
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import autograder
 import pca_helpers
-from autograder.course.content import CONTENT
+from autograder.common.content import CONTENT
 from pca_helpers.loading import DATA_FOLDER
 
 _SYSTEM = """
@@ -48,7 +48,7 @@ def import_folders() -> list[Path]:
 
 
 def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
-    """Landlock can only allow, so a folder with a secret in it is allowed piece by piece."""
+    """Yield `path`, or the parts of it that hold nothing hidden, since Landlock can only allow."""
     path = path.resolve()
     if not path.exists() or path in hidden:
         return

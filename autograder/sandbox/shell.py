@@ -16,7 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from autograder.limits import Limits
+from autograder.common.limits import Limits
 from autograder.sandbox.outputs import Outputs, error, stream
 from autograder.sandbox.pictures import render
 
@@ -78,7 +78,7 @@ class GradingShell(InteractiveShell):
         self.outputs.add({"output_type": kind, "data": as_text})
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
-        """Show the student's own lines only. IPython's full traceback takes a quarter second."""
+        """Keep the error with the student's own lines only, which is far quicker than IPython's."""
         problem: Any = (exc_tuple or sys.exc_info())[1]
         if hasattr(problem, "_render_traceback_"):
             lines = problem._render_traceback_()

@@ -10,9 +10,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from autograder.answers.encoding import Unusable, encode
 from autograder.answers.namespace import answer_request
-from autograder.answers.plain import Unusable, encode
-from autograder.limits import MB, Limits
+from autograder.common.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, fits, pack, receive
 from autograder.sandbox.outputs import Outputs
 from autograder.sandbox.pictures import render

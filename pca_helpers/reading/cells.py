@@ -107,7 +107,9 @@ def _delimited(raw: bytes, encoding: str | None) -> tuple[list[list[Cell]], str]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         most = max(widths.values(), default=0)
         # Spaces also occur inside names, so they must do far better than a real separator.
-        return most if separator != " " else most / 2 * (most > len(rows) / 2)
+        if separator == " ":
+            return most / 2 if most > len(rows) / 2 else 0
+        return most
 
     grid: list[list[Cell]] = []
     try:

@@ -102,8 +102,11 @@ def _decimal_mark(columns: dict[str, Column], rows: list[int], separator: str) -
         for row, cell in zip(rows, cells, strict=True):
             if isinstance(cell, str) and ("," in cell or "." in cell):
                 point, comma = _number(cell, "."), _number(cell, ",")
-                votes += (comma is None) - (point is None)
-                if point is not None and comma is not None and ("," in cell or separator == ";"):
+                if comma is None and point is not None:
+                    votes += 1
+                elif point is None and comma is not None:
+                    votes -= 1
+                elif point is not None and ("," in cell or separator == ";"):
                     unclear = unclear or f"{cell!r} in column {name!r}, row {row},"
                 if abs(votes) > 100:
                     break

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from autograder import check
-from autograder.checks import mistakes as m
+from autograder.checks.engine import mistakes as m
 
 K = 2
 SENSITIVE = {

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, field
 
+from autograder.answers.encoding import decode
 from autograder.answers.namespace import answer_request
-from autograder.answers.plain import decode
-from autograder.checks import session
-from autograder.checks.verdict import State
+from autograder.checks.engine import session
+from autograder.checks.engine.verdict import State
 
 
 @dataclass

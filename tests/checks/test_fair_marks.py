@@ -15,8 +15,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder import check
-from autograder.checks import problem, session
-from autograder.checks.verdict import CheckFailed, State, Verdict
+from autograder.checks.engine import calls, in_notebook, problem
+from autograder.checks.engine.verdict import CheckFailed, State, Verdict
 from pca_helpers import InputError, load_dataset
 
 SCOR = SETTINGS["scor"].table
@@ -121,14 +121,14 @@ def marked(code, **options):
         "class F:\n def __call__(self, data): return pca_helpers.pca(data).eigenvalues\nf = F()",
         "def f(data):\n steps = make_pipeline(StandardScaler(), decomposition.PCA())\n"
         " return steps.fit(data)[-1].explained_variance_",
-        "def f(data):\n from autograder.checks.problem import Problem\n"
+        "def f(data):\n from autograder.checks.engine.problem import Problem\n"
         " return Problem(data, True, []).right.eigenvalues",
     ],
 )
 def test_handing_the_work_over_fails_with_that_reason(code):
     verdict = marked(code, by_hand=True)
     assert (verdict.state, verdict.mistake) == (State.WRONG, "not by hand")
-    assert any(f"`{name}`" in verdict.diagnosis for name in session.BY_HAND)
+    assert any(f"`{name}`" in verdict.diagnosis for name in calls.BY_HAND)
 
 
 @pytest.mark.parametrize(
@@ -251,11 +251,11 @@ def test_output_and_warnings_never_cost_a_mark(capfd):
 def run(capsys, monkeypatch):
     """Run a cell in IPython, and return its error, if any, and what it printed."""
     monkeypatch.delenv("NBGRADER_EXECUTION", raising=False)
-    monkeypatch.setattr(session, "latest", {})
+    monkeypatch.setattr(in_notebook, "latest", {})
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     shell = InteractiveShell(config=Config({"HistoryManager": {"enabled": False}}))
-    monkeypatch.setattr(session, "get_ipython", lambda: shell)
-    monkeypatch.setattr(session, "display", print)
+    monkeypatch.setattr(in_notebook, "get_ipython", lambda: shell)
+    monkeypatch.setattr(in_notebook, "display", print)
 
     def run_cell(code, history=True):
         result = shell.run_cell(f"from autograder import check\n{code}", store_history=history)

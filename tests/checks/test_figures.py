@@ -11,7 +11,7 @@ from checks.student import work
 
 import pca_helpers
 from autograder import check
-from autograder.checks.verdict import State
+from autograder.checks.engine.verdict import State
 
 IRIS = pca_helpers.load_dataset("iris")
 DATA, SPECIES = IRIS.drop(columns="Species"), IRIS["Species"]

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from autograder import check
-from autograder.checks import mistakes
-from autograder.checks.numbers import SEVERAL
-from autograder.checks.verdict import Mistake, State
+from autograder.checks.engine import mistakes
+from autograder.checks.engine.numbers import SEVERAL
+from autograder.checks.engine.verdict import Mistake, State
 from pca_helpers import load_dataset
 
 KNOWN = [value for value in vars(mistakes).values() if isinstance(value, Mistake)]

@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from autograder import check
-from autograder.checks import mistakes
-from autograder.checks.verdict import State
+from autograder.checks.engine import mistakes
+from autograder.checks.engine.verdict import State
 from pca_helpers import load_dataset, pca
 
 METHODS = ["eigh", "eig", "svd", "sklearn", "eigh by n"]

@@ -10,9 +10,9 @@ from checks.fuzzing import CHECKS, Replying, reply
 from checks.marking import verdict_on
 
 from autograder import check
-from autograder.answers.plain import Unusable, decode
-from autograder.checks import session
-from autograder.checks.verdict import State
+from autograder.answers.encoding import Unusable, decode
+from autograder.checks.engine import session
+from autograder.checks.engine.verdict import State
 
 
 def verdicts_on(value, checks=CHECKS):

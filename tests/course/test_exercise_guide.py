@@ -8,11 +8,11 @@ from course_support import cell, write_solution
 from lesson_support import ROOT
 from nbformat.v4 import new_markdown_cell
 
+from autograder.commands.release import create_course, release_lessons
+from autograder.common.errors import UserError
 from autograder.course.lesson import Lesson
-from autograder.course.release import create_course, release_lessons
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt, typical_mistakes
-from autograder.errors import UserError
 from autograder.grading.submission import grade_submission
 
 GUIDE = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from course_support import cell, quiz_cells, run, solution, write_solution
 
-from autograder.course.release import create_course, release_lessons
-from autograder.course.working_copy import update_working_copy
+from autograder.commands.release import create_course, release_lessons
+from autograder.common.errors import UserError
+from autograder.common.files import write_file
 from autograder.demo.damage import code_cell, saved
-from autograder.errors import UserError
-from autograder.files import write_file
-from autograder.grading.rehearse import find_notebook
+from autograder.student.self_check import find_notebook
+from autograder.student.working_copy import update_working_copy
 
 
 def test_the_kit_holds_the_lesson_and_its_data_and_nothing_secret(quiz):

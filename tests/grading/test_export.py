@@ -3,10 +3,10 @@ import zipfile
 import pytest
 from course_support import quiz_cells, read_csv, write_solution
 
+from autograder.commands.gradescope import _as_gradescope
+from autograder.common.errors import UserError
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
-from autograder.errors import UserError
-from autograder.export.gradescope import _as_gradescope
 from autograder.grading.submission import grade_submission
 
 CANVAS = (
@@ -130,5 +130,5 @@ def test_gradescope_does_not_show_a_faulty_tests_error(quiz):
     write_solution(quiz.root, "quiz", cells)
     files = {"work.ipynb": quiz.file()}
     result, _ = grade_submission(quiz.lesson, files, quiz.launcher, quiz.course.limits)
-    assert "HIDDEN DATA" in str(result.attention)
+    assert "HIDDEN DATA" in str(result.faulty_tests)
     assert "HIDDEN DATA" not in str(_as_gradescope(quiz.lesson, result))

@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert.filters import markdown2html
 
-from autograder.pages.markdown import as_html, inert_html
+from autograder.common.markdown import as_html, inert_html
 
 COVARIANCE = "def spectrum(data):\n    return np.linalg.eigvalsh(data.cov())[::-1]"
 ACTIVE = [

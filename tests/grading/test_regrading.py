@@ -5,12 +5,12 @@ from datetime import datetime
 import pytest
 from course_support import AUTOMATIC, quiz_cells, write_solution
 
+from autograder.commands.due import set_due_date
+from autograder.common.errors import UserError
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
-from autograder.errors import UserError
-from autograder.grading import pipeline
-from autograder.grading.record import Records
-from autograder.week import set_due_date
+from autograder.gradebook import results
+from autograder.gradebook.database import CourseGradebook
 
 
 def revise(quiz, name, **changes):
@@ -130,7 +130,8 @@ def test_an_unclear_date_is_refused(quiz, when):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(pipeline, "write_file"), (Records, "save"), (pipeline.Result, "save")]
+    ("owner", "step"),
+    [(results, "write_file"), (CourseGradebook, "save"), (results.Result, "save")],
 )
 def test_a_full_disk_at_any_step_leaves_nothing_that_looks_finished(quiz, monkeypatch, owner, step):
     quiz.score(quiz.worked(size="size = 0"))

@@ -9,17 +9,17 @@ from datetime import datetime
 import pytest
 from course_support import AUTOMATIC, quiz_cells, write_solution
 
+from autograder.common.errors import UserError
+from autograder.common.limits import Limits
 from autograder.course.lesson import Lesson
 from autograder.demo import downloads
 from autograder.demo.damage import code_cell, saved, zipped
 from autograder.demo.downloads import Upload, download
-from autograder.errors import UserError
 from autograder.intake.archive import unpack
-from autograder.intake.identity import Register, Student
+from autograder.intake.identity import ClassList, Student
 from autograder.intake.ledger import Ledger
 from autograder.intake.receive import receive
 from autograder.intake.roster import read_roster
-from autograder.limits import Limits
 
 LMS = [downloads.canvas, downloads.moodle, downloads.blackboard, downloads.brightspace]
 
@@ -29,7 +29,7 @@ def take_in(quiz, files, register=None, lesson=None):
     source = quiz.root.parent / "download.zip"
     source.write_bytes(files if isinstance(files, bytes) else zipped(files))
     lesson = lesson or quiz.lesson
-    receive(quiz.course, lesson, source, register or Register([]), lambda: None)
+    receive(quiz.course, lesson, source, register or ClassList([]), lambda: None)
     return {
         folder.parent.name: {
             path.relative_to(folder).as_posix(): path.read_bytes()
@@ -98,7 +98,7 @@ def test_the_latest_attempt_counts_and_the_earlier_is_kept(quiz, layout):
 
 
 def test_work_that_a_new_download_replaces_is_kept(quiz):
-    register = Register([])
+    register = ClassList([])
     take_in(quiz, {"ann.ipynb": b"first"}, register)
     assert take_in(quiz, {"Ann.ipynb": b"second"}, register) == {"ann": {"Ann.ipynb": b"second"}}
     assert (quiz.root / "received/quiz/replaced/ann/1/ann.ipynb").read_bytes() == b"first"
@@ -107,7 +107,7 @@ def test_work_that_a_new_download_replaces_is_kept(quiz):
 @pytest.mark.parametrize("layout", [*LMS, downloads.plain])
 def test_a_student_keeps_one_identity_across_lessons(quiz, layout):
     write_solution(quiz.root, "other", quiz_cells())
-    register, other = Register([]), Lesson.read(quiz.course, "other")
+    register, other = ClassList([]), Lesson.read(quiz.course, "other")
     people = [Upload(1, "Zoë", "Ray", {"a.ipynb": b"1"}), Upload(2, "Al", "Bo", {"a.ipynb": b"2"})]
     first = take_in(quiz, download(layout, people), register)
     if layout is downloads.moodle:  # its numbers belong to the assignment
@@ -119,7 +119,7 @@ def test_a_student_keeps_one_identity_across_lessons(quiz, layout):
 @pytest.mark.parametrize("together", [True, False])
 def test_namesakes_are_never_merged(quiz, layout, together):
     twins = [Upload(n, "Ann", "Lee", {"a.ipynb": bytes([n])}) for n in (1, 2)]
-    register = Register([])
+    register = ClassList([])
     for batch in [twins] if together else [twins[:1], twins[1:]]:
         submitted = take_in(quiz, download(layout, batch), register)
     assert sorted(files["a.ipynb"] for files in submitted.values()) == [b"\1", b"\2"]
@@ -128,7 +128,7 @@ def test_namesakes_are_never_merged(quiz, layout, together):
 
 
 def test_a_name_that_two_on_the_roster_share_is_given_to_neither(quiz):
-    register = Register([Student.named("a1", "Ann Lee"), Student.named("a2", "Ann Lee")])
+    register = ClassList([Student.named("a1", "Ann Lee"), Student.named("a2", "Ann Lee")])
     files = download(downloads.moodle, [Upload(1, "Ann", "Lee", {"a.ipynb": b"1"})])
     assert list(take_in(quiz, files, register)) == ["Ann-Lee-1001"]
 
@@ -145,7 +145,7 @@ def test_a_name_that_two_on_the_roster_share_is_given_to_neither(quiz):
 )
 def test_a_roster_gives_the_ids(quiz, layout, roster):
     (path := quiz.root / "roster.csv").write_bytes(roster)
-    register = Register([])
+    register = ClassList([])
     register.enrol(read_roster(path))
     people = [
         Upload(1, "José", "Núñez", {"a.ipynb": b"1"}),
@@ -222,7 +222,7 @@ PIECES = [
 
 @pytest.mark.parametrize("batch", range(4))
 def test_fuzzed_downloads_are_refused_or_accounted_for(quiz, batch):
-    lesson, register = quiz.lesson, Register([])
+    lesson, register = quiz.lesson, ClassList([])
     source, accepted = quiz.root.parent / "fuzzed.zip", 0
     for seed in range(batch * 60, batch * 60 + 60):
         chance = random.Random(seed)

@@ -10,16 +10,16 @@ from course_support import run
 from lesson_support import LESSONS, ROOT
 from nbclient import NotebookClient
 
-from autograder.course.cells import Role
+from autograder.commands.release import front_page, released_files
+from autograder.common.files import read_folder
+from autograder.course.choosing import which_notebook
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.course.release import front_page, released_files
-from autograder.course.verify import verify
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt, model_answer, typical_mistakes
-from autograder.files import read_folder
-from autograder.grading.choose import which_notebook
 from autograder.grading.submission import grade_submission
+from autograder.grading.verify import verify
+from autograder.notebooks.cells import Role
 
 COURSE = Course(ROOT)
 every_lesson = pytest.mark.parametrize("name", LESSONS)

@@ -13,11 +13,11 @@ import psutil
 import pytest
 from lesson_support import ROOT
 
-from autograder.errors import UserError
-from autograder.grading.run import Runner
-from autograder.limits import Limits
+from autograder.common.errors import UserError
+from autograder.common.limits import Limits
 from autograder.sandbox import launch, readable
-from autograder.sandbox.launch import Launcher, why_no_isolation
+from autograder.sandbox.launch import UnconfinedLauncher, why_no_isolation
+from autograder.sandbox.runner import Runner
 
 pytestmark = pytest.mark.skipif(bool(why_no_isolation()), reason="there is no sandbox here")
 
@@ -68,7 +68,7 @@ def targets(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def unconfined():
-    with Launcher() as launcher, Runner(launcher, {}, Limits()) as runner:
+    with UnconfinedLauncher() as launcher, Runner(launcher, {}, Limits()) as runner:
         yield runner
 
 
@@ -106,7 +106,7 @@ print(len(cross_val_score(KNeighborsClassifier(), iris.iloc[:, :4], iris.Species
 
 def test_secrets_in_the_environment_are_not_passed_on(monkeypatch):
     monkeypatch.setenv("COURSE_TOKEN", "sesame")
-    with launch.ConfiningLauncher() as fresh:
+    with launch.ConfinedLauncher() as fresh:
         fresh.prepare([], [])
         seen = printed(fresh, "import os; print(os.environ, open('/proc/self/cmdline').read())")
     assert "PATH" in seen
@@ -173,3 +173,33 @@ def test_without_isolation_grading_stops_and_names_the_flag(monkeypatch):
 def test_unconfined_grading_gives_the_same_marks(quiz):
     with launch.launcher_for_students(unconfined=True) as quiz.launcher:
         assert quiz.score(quiz.worked(size="size = 1")) == 5
+
+
+def launcher_after(setup, tmp_path, monkeypatch):
+    """A launcher whose fork server has first run this code."""
+    (tmp_path / "sitecustomize.py").write_text(setup)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    fresh = launch.ConfinedLauncher()
+    fresh.prepare([], [])
+    return fresh
+
+
+@pytest.mark.parametrize(
+    ("setup", "cause"),
+    [
+        ("import landlock; landlock.Ruleset.apply = lambda _: None", "read a private file"),
+        ("import pyseccomp; pyseccomp.SyscallFilter.load = lambda _: None", "open a socket"),
+    ],
+)
+def test_no_code_runs_if_a_guard_does_not_hold(tmp_path, monkeypatch, setup, cause):
+    with (
+        launcher_after(setup, tmp_path, monkeypatch) as weak,
+        pytest.raises(UserError, match=cause),
+    ):
+        printed(weak, f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_python_without_o_path_is_confined_too(tmp_path, monkeypatch):
+    with launcher_after("import os; del os.O_PATH", tmp_path, monkeypatch) as fresh:
+        assert "PermissionError" in printed(fresh, f"open({str(ROOT / 'README.md')!r})")

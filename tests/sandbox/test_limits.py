@@ -6,11 +6,11 @@ import random
 
 import pytest
 
-from autograder.grading.run import Runner
-from autograder.limits import Limits
+from autograder.common.limits import Limits
 from autograder.sandbox.channel import BadMessage, pack, receive
 from autograder.sandbox.launch import why_no_isolation
 from autograder.sandbox.outputs import CUT, Outputs
+from autograder.sandbox.runner import Runner
 
 pytestmark = pytest.mark.skipif(bool(why_no_isolation()), reason="there is no sandbox here")
 

@@ -8,11 +8,11 @@ import pytest
 from course_support import AUTOMATIC, run, scores_in
 from lesson_support import LESSONS
 
+from autograder.commands.release import create_course, release_lessons
+from autograder.common.files import write_file
 from autograder.course.lesson import Lesson
-from autograder.course.release import create_course, release_lessons
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt
-from autograder.files import write_file
 
 pytestmark = pytest.mark.slow
 

@@ -10,13 +10,13 @@ import psutil
 import pytest
 from course_support import AUTOMATIC, read_csv, run, scores_in
 
+from autograder.commands.release import create_course
+from autograder.common.files import write_zip
 from autograder.course.lesson import Lesson
-from autograder.course.release import create_course
 from autograder.demo import downloads
 from autograder.demo.damage import FATAL, HARMLESS, code_cell, saved
 from autograder.demo.downloads import Upload
 from autograder.demo.simulate import attempt, automatic_points
-from autograder.files import write_zip
 
 pytestmark = pytest.mark.slow
 

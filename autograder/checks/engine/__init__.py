@@ -1,0 +1,1 @@
+"""What all kinds of answer share: fetching a value, comparing it, and naming its mistake."""

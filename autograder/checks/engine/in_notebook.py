@@ -1,0 +1,68 @@
+"""Checks in a live notebook: answers come from its namespace, and verdicts are displayed."""
+
+import linecache
+import os
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from autograder.answers.encoding import Unusable, decode
+from autograder.answers.namespace import answer_request
+from autograder.checks.engine.verdict import FAILING, CheckFailed, Verdict
+
+# For the summary, by answer and cell: the latest verdict, and the run that gave it.
+latest: dict[tuple[str, str], tuple[Verdict, object]] = {}
+
+
+@dataclass(frozen=True)
+class NotebookSession:
+    """Checks that run in the student's own kernel, or under stock nbgrader."""
+
+    namespace: Mapping[str, Any]
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        reply = answer_request(self.namespace, request)
+        try:
+            return decode(reply)
+        except Exception:
+            return Unusable("other type", "value that cannot be read")
+
+    def report(self, verdict: Verdict) -> None:
+        is_news = _remember(verdict)
+        if "NBGRADER_EXECUTION" in os.environ and verdict.state in FAILING:
+            raise CheckFailed(repr(verdict))
+        if is_news:
+            show(verdict)
+
+
+def show(content: Any) -> None:
+    """Display in a notebook, or print anywhere else."""
+    (display if get_ipython() else print)(content)
+
+
+def _running_cell(shell: Any) -> str:
+    """The source of the cell that called the check. IPython may be keeping no history."""
+    for frame, _ in traceback.walk_stack(None):
+        if shell and frame.f_globals is shell.user_ns and frame.f_code.co_name == "<module>":
+            return "".join(linecache.getlines(frame.f_code.co_filename))
+    return ""
+
+
+def _remember(verdict: Verdict) -> bool:
+    """Keep the verdict for the summary. Return False if this run of the cell has said it before."""
+    shell = get_ipython()
+    # The execution count would not do: it stands still where no history is kept.
+    run = [shell.last_execution_result] if shell else None
+    key = (verdict.subject, _running_cell(shell))
+    earlier, earlier_run = latest.get(key, (verdict, None))
+    is_same_run = run is not None and run == earlier_run
+    if is_same_run and earlier.is_placeholder:  # in a solution, the hidden test itself follows
+        verdict = replace(verdict, is_placeholder=True)
+    # A cell may try one function several times, and any failure stands.
+    if not (is_same_run and earlier.state in FAILING):
+        latest[key] = (verdict, run)
+    return not (is_same_run and verdict == earlier)

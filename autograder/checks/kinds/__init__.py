@@ -1,0 +1,1 @@
+"""The public checks, with a file for each family of answers."""

@@ -1,0 +1,132 @@
+"""How many components to keep. Every defensible number is accepted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from autograder.checks.engine import mistakes
+from autograder.checks.engine.analysis import Analysis, Divisor
+from autograder.checks.engine.calls import Answer
+from autograder.checks.engine.numbers import named
+from autograder.checks.engine.problem import Data, Problem, problem_for
+from autograder.checks.engine.public import public_check
+from autograder.checks.engine.reading import read_numbers
+from autograder.checks.engine.running import run_check
+from autograder.checks.engine.verdict import State, Verdict, not_yet
+from pca_helpers import parallel_analysis, pca
+from pca_helpers.choosing import elbow_of, proportion
+from pca_helpers.validation import InputError
+
+Rule = Literal["kaiser", "variance", "elbow", "parallel"]
+
+_RULES = {
+    "kaiser": ("Kaiser's rule", "Count the eigenvalues above 1."),
+    "variance": ("the share of variance kept", "Find where the cumulative share first reaches it."),
+    "elbow": ("the scree plot's elbow", "Look for where the curve stops falling steeply."),
+    "parallel": ("parallel analysis", "Stop at the first component that does not beat noise."),
+}
+USUAL_THRESHOLDS = (0.7, 0.95)
+_ROUNDING = 1e-10
+
+
+@public_check(shows_answer=False)
+def n_components(
+    answer: Answer,
+    of: Data = None,
+    *,
+    rule: Rule | None = None,
+    threshold: float | None = None,
+    scale: bool = True,
+    drop: Sequence[str] = (),
+) -> None:
+    """Check a number of components to keep.
+
+    Parameters
+    ----------
+    {answer}
+    {table}
+    {scale}
+    rule : "kaiser", "variance", "elbow" or "parallel", optional
+        The rule to follow. By default, a number that any of them gives is right.
+    threshold : float, optional
+        The share of variance to reach, which implies that rule. By default, 0.7 to 0.95.
+
+    Examples
+    --------
+    >>> kept = 2
+    >>> check.n_components("kept", of="mtcars", rule="kaiser")
+    ✔ Right: `kept`.
+    """
+    rule = rule or ("variance" if threshold else None)
+    if rule not in (None, *_RULES) or (rule == "kaiser" and not scale):
+        raise InputError(f"The rules are {', '.join(_RULES)}, and Kaiser's needs scale=True.")
+
+    def judge(value: Any) -> Verdict:
+        given = read_numbers(value)
+        if isinstance(given, Verdict):
+            return given
+        if given.values.size != 1 or given.values.item() % 1 != 0:
+            return not_yet("This should be one whole number: a count of components.")
+        k, problem = int(given.values.item()), problem_for(answer, of, scale, drop)
+        return _by_one_rule(k, problem, rule, threshold) if rule else _by_any_rule(k, problem)
+
+    run_check(answer, judge)
+
+
+def _by_any_rule(k: int, problem: Problem) -> Verdict:
+    rules = list(_RULES) if problem.scale else ["variance", "elbow"]
+    support = [_RULES[rule][0] for rule in rules if k in _right(problem, rule, None)]
+    if not support:
+        return not_yet("None of the usual rules gives that number.", "Look at the scree plot.")
+    listed = " and ".join(filter(None, [", ".join(support[:-1]), support[-1]]))
+    return Verdict(State.RIGHT, f"That can be defended, by {listed}.")
+
+
+def _by_one_rule(k: int, problem: Problem, rule: str, threshold: float | None) -> Verdict:
+    right, (name, advice) = _right(problem, rule, threshold), _RULES[rule]
+    if k in right:
+        return Verdict(State.RIGHT)
+    if rule == "kaiser":
+        # StandardScaler's convention can lift an eigenvalue just over 1.
+        scalings = problem.right.conventions(Divisor.IN_SCALING)
+        if any(k in _kept(analysis, rule, None) for _, analysis in scalings):
+            return Verdict(State.RIGHT, mistakes.DIVISOR_N)
+    fitting = []
+    if rule == "variance" and k + 1 in right:
+        fitting.append(mistakes.K_OFF_BY_ONE)
+    elif rule != "elbow" and (k - 1 in right or k + 1 in right):
+        fitting.append(replace(mistakes.K_OFF_BY_ONE, advice=advice))
+    # Small whole numbers coincide too often for a match with a rarer slip to mean anything.
+    if rule == "kaiser" or threshold:
+        mistake, slip = problem.remember("other scaling", problem.other_scaling)
+        if k in _kept(slip, rule, threshold):
+            fitting.append(mistake)
+    return named(fitting) or not_yet(f"That is not the number that {name} gives.", advice)
+
+
+def _right(problem: Problem, rule: str, threshold: float | None) -> range:
+    if (key := (rule, threshold)) not in problem.counts:
+        problem.counts[key] = _kept(problem.right, rule, threshold)
+    return problem.counts[key]
+
+
+def _kept(analysis: Analysis, rule: str, threshold: float | None) -> range:
+    values = analysis.eigenvalues[: min(analysis.z.shape)]
+    if rule == "kaiser":
+        fewest = most = (values > 1 + _ROUNDING).sum()
+    elif rule == "variance":
+        limits = [proportion(threshold, "threshold")] * 2 if threshold else USUAL_THRESHOLDS
+        fewest, most = 1 + np.searchsorted(values.cumsum() / values.sum() + _ROUNDING, limits)
+    elif rule == "parallel":
+        fit = pca(analysis.x[:, analysis.z.any(axis=0)], analysis.is_scaled)
+        # Another seed moves the 95 % line a little; on a large table, hardly at all.
+        simulations = 200 if analysis.rank <= 50 else 10
+        fewest, most = (parallel_analysis(fit, q, simulations).k for q in (0.99, 0.88))
+    else:
+        # People stop before the elbow or at it, and look past a first component that dwarfs all.
+        first = elbow_of(values)
+        second = elbow_of(values[1:]) + 1 if len(values) > 3 and first == 2 else first
+        fewest, most = max(first - 1, 1), max(first, min(second, first + 1))
+    return range(fewest, most + 1)

@@ -1,0 +1,78 @@
+"""A Gradescope autograder: the zip that the instructor uploads, and what it runs there."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from autograder.common.content import TEMPLATES
+from autograder.common.files import read_folder, write_json, write_zip
+from autograder.course.folder import CONFIG_FILE, Course
+from autograder.course.kit import installable_copy
+from autograder.course.lesson import Lesson
+from autograder.grading.result import Result
+from autograder.grading.submission import grade_submission
+from autograder.sandbox.launch import ConfinedLauncher, UnconfinedLauncher, why_no_isolation
+
+_NOBODY = 65534
+
+
+def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
+    inside = lesson.folder.relative_to(course.root).as_posix()
+    write_zip(
+        path,
+        {
+            **{f"project/{name}": content for name, content in installable_copy().items()},
+            **read_folder(lesson.folder, f"course/{inside}/"),
+            **read_folder(TEMPLATES / "gradescope"),
+            f"course/{CONFIG_FILE}": (course.root / CONFIG_FILE).read_bytes(),
+        },
+    )
+
+
+def grade_there(root: Path) -> None:
+    """Grade `root`/submission. Without Landlock, file permissions keep the tests from students."""
+    course = Course((root / "source" / "course").resolve())
+    for private in ("source", "results"):
+        (root / private).mkdir(exist_ok=True)
+        (root / private).chmod(0o700)
+    if why_no_isolation() and os.geteuid() != 0:
+        sys.exit("This needs Landlock, or root so that it can run the submission as nobody.")
+    with UnconfinedLauncher(user=_NOBODY) if why_no_isolation() else ConfinedLauncher() as launcher:
+        lesson = Lesson.read(course, course.lesson_names()[0])
+        launcher.prepare(lesson.libraries(), [root / "source", root / "results"])
+        files = read_folder(root / "submission")
+        result, _ = grade_submission(lesson, files, launcher, course.limits)
+    write_json(root / "results" / "results.json", _as_gradescope(lesson, result))
+
+
+def _as_gradescope(lesson: Lesson, result: Result) -> dict[str, Any]:
+    if result.cause:
+        # Gradescope has no blank mark, and the student can upload again at once.
+        return {"score": 0, "output": f"{result.cause} Upload your notebook again.", "tests": []}
+    tests = []
+    for notebook in lesson.notebooks:
+        for exercise in notebook.exercises:
+            for at in (at for at in exercise.marked if not notebook.master[at].is_manual):
+                cell, is_hidden = notebook.master[at], notebook.is_hidden(at)
+                mark = result.notebooks[notebook.name].marks[cell.name]
+                test = {
+                    "name": f"{exercise.title} (hidden test)" if is_hidden else exercise.title,
+                    "score": mark.score or 0,
+                    "max_score": cell.points,
+                    "status": "passed" if mark.score == cell.points else "failed",
+                    "output": f"{mark.state}. {mark.message}".strip(),
+                    "output_format": "text",
+                    "visibility": "after_published" if is_hidden else "visible",
+                }
+                tests.append(test)
+    return {
+        "score": sum(test["score"] for test in tests),
+        "output": " ".join([*result.notes_for_student, "Written answers are marked by hand."]),
+        "output_format": "text",
+        "tests": tests,
+    }
+
+
+if __name__ == "__main__":
+    grade_there(Path(sys.argv[1]))

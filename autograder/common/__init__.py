@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, files, stored records, Markdown and spreadsheets."""

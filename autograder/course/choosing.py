@@ -1,0 +1,99 @@
+"""Finds the lesson's notebook among a student's files, by its content and not by its name."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.common.limits import Limits
+from autograder.course.lesson import Lesson
+from autograder.course.submitted import EXCHANGE_FILES
+from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
+from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.repair import is_untouched, repair
+
+_LEAST_LIKENESS = 0.3  # the share of cells that must agree, by name, text or what they define
+
+
+@dataclass(frozen=True)
+class ChosenNotebook:
+    file: str
+    cells: list[Cell]
+
+
+@dataclass
+class NotebookChoice:
+    notebooks: dict[str, ChosenNotebook] = field(
+        default_factory=dict
+    )  # by the lesson's name for each
+    unusable: dict[str, str] = field(default_factory=dict)  # file, and why
+    passed_over: list[str] = field(default_factory=list)
+
+
+def is_notebook(name: str) -> bool:
+    """Whether this is a notebook's name, with any ending that a browser adds."""
+    return bool(re.search(r"\.ipynb(\.txt|\.json)?$", name, re.I))
+
+
+def which_notebook(cells: list[Cell], lesson: Lesson) -> Notebook | None:
+    """Return the lesson's notebook that these cells came from, if any."""
+
+    def likeness(notebook: Notebook) -> float:
+        marked = [cell for cell in notebook.released if cell.points is not None]
+        answers = [cell for cell in notebook.released if cell.role is Role.ANSWER]
+        fixed = [cell for cell in notebook.released if cell.role is not Role.ANSWER and cell.text]
+        names, texts = {cell.name for cell in cells}, {cell.text for cell in cells}
+        defined = {name for cell in cells for name in cell.defines}
+        asked = {name for cell in answers for name in cell.asks_for}
+        by_name = _share([cell.name in names for cell in answers or marked])
+        by_text = _share([cell.text in texts for cell in fixed])
+        # Names such as q1 recur from one assignment to the next, so some text must agree too.
+        if not by_text and sum(cell.role is Role.TEST for cell in cells) > 2:
+            by_name = 0
+        return max(by_name, by_text, _share([name in defined for name in asked]))
+
+    best = max(lesson.notebooks, key=likeness)
+    return best if likeness(best) >= _LEAST_LIKENESS else None
+
+
+def choose(files: Mapping[str, bytes], lesson: Lesson, limits: Limits) -> NotebookChoice:
+    """Find each of the lesson's notebooks. Among copies, the one with the most answers counts."""
+    choice = NotebookChoice()
+    copies: dict[str, list[ChosenNotebook]] = {notebook.name: [] for notebook in lesson.notebooks}
+    candidates = [name for name in files if is_notebook(name)]
+    for name in candidates or [name for name in files if name not in EXCHANGE_FILES]:
+        try:
+            cells = read_cells(files[name], limits)
+        except Unreadable as cause:
+            choice.unusable[name] = str(cause)
+            continue
+        if notebook := which_notebook(cells, lesson):
+            copies[notebook.name].append(ChosenNotebook(name, cells))
+        else:
+            choice.unusable[name] = f"it is not the notebook of {lesson.name}"
+    for notebook in lesson.notebooks:
+        found = copies[notebook.name]
+        if len(found) > 1:
+            found.sort(key=lambda copy: _merit(copy, notebook), reverse=True)
+        if found:
+            choice.notebooks[notebook.name] = found[0]
+            choice.passed_over += [copy.file for copy in found[1:]]
+    return choice
+
+
+def _merit(copy: ChosenNotebook, notebook: Notebook) -> tuple[int, bool, int, str]:
+    lesson = notebook.released
+    answered = sum(
+        lesson[step.position].role is Role.ANSWER
+        and not is_untouched(step.source, lesson[step.position])
+        for step in repair(copy.cells, notebook).steps
+        if step.position is not None
+    )
+    # Of "pca.ipynb" and "pca (1).ipynb", the numbered one was saved later.
+    number = re.search(r"(?:\((\d{1,3})\)|-(\d))$", PurePosixPath(copy.file).stem)
+    later = int(number[1] or number[2]) if number else 0
+    return answered, "-checkpoint." not in copy.file, later, copy.file
+
+
+def _share(found: list[bool]) -> float:
+    return sum(found) / len(found) if found else 0

@@ -1,0 +1,109 @@
+"""Derives the students' version of a notebook from its solution, with nbgrader's preprocessors."""
+
+import copy
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import preprocessors as stock
+from nbgrader.nbgraderformat import MetadataValidator
+
+from autograder.common.errors import UserError
+from autograder.course.folder import Course
+from autograder.course.preprocessors import PlaceholderStubs, SealAnswers
+from autograder.notebooks.cells import as_cell
+from autograder.notebooks.lesson_notebook import Notebook
+
+WITHOUT_SOLUTIONS = [stock.LockCells, PlaceholderStubs, stock.ClearOutput, stock.ComputeChecksums]
+WITHOUT_SECRETS = [stock.ClearHiddenTests, stock.ClearMarkScheme]
+SEALED = [SealAnswers, stock.ComputeChecksums]
+
+_SILENT = logging.Logger("silent", logging.CRITICAL)
+
+
+class _BadCell(Exception):
+    """nbgrader could not use the cell that the message names. The cause says why."""
+
+
+def derive_notebook(course: Course, path: Path) -> Notebook:
+    """Read a solution and derive its other versions, or say what nbgrader cannot use in it."""
+    where = path.relative_to(course.root).as_posix()
+    try:
+        source = nbformat.read(path, as_version=4)
+    except Exception:
+        raise UserError(f"{where} is not a readable notebook. Open it and save it again.") from None
+    if any(re.search(r"^### (HASHED )?AUTOTEST", cell.source, re.M) for cell in source.cells):
+        raise UserError(f"{where} uses nbgrader's AUTOTEST lines. Write those tests out instead.")
+    try:
+        return _versions(course, path, source)
+    except _BadCell as cell:
+        where, cause = f"{where}, at the cell {cell}", cell.__cause__
+    except Exception as error:
+        cause = error
+    problem = str(getattr(cause, "message", cause)).splitlines()[0].rstrip(".")
+    raise UserError(f"nbgrader cannot use {where}: {problem}. Correct it, and try again.")
+
+
+def _versions(course: Course, path: Path, source: Any) -> Notebook:
+    solution = _with_header_and_footer(course, source)
+    validator = MetadataValidator()
+    for cell in solution.cells:
+        with _naming(cell):
+            validator.validate_cell(cell)
+    validator.validate_nb(solution)
+    master = _apply(course, WITHOUT_SOLUTIONS, solution)
+    visible = _apply(course, WITHOUT_SECRETS, master)
+    released = _apply(course, SEALED, visible)
+    # Saved widgets hold outputs of the solution, and a pairing would make a second file.
+    for key in ("widgets", "jupytext"):
+        released.metadata.pop(key, None)
+    pairs = enumerate(zip(master.cells, visible.cells, strict=True))
+    return Notebook(
+        name=path.stem,
+        folder=path.parent,
+        solution=[as_cell(cell) for cell in solution.cells],
+        master=[as_cell(cell) for cell in master.cells],
+        released=[as_cell(cell) for cell in released.cells],
+        released_file=released,
+        hidden=frozenset(at for at, (whole, shown) in pairs if whole.source != shown.source),
+    )
+
+
+def _with_header_and_footer(course: Course, notebook: Any) -> Any:
+    step = stock.IncludeHeaderFooter(config=course.config, log=_SILENT)
+    # nbgrader reads these from the working directory, which it takes to be the course.
+    step.header = step.header and str(course.root / step.header)
+    step.footer = step.footer and str(course.root / step.footer)
+    return step.preprocess(notebook, {})[0]
+
+
+def _apply(course: Course, steps: list[Any], notebook: Any) -> Any:
+    notebook = copy.deepcopy(notebook)
+    resources: dict[str, Any] = {}
+    for step in steps:
+        preprocessor = _naming_cells(step)(config=course.config, log=_SILENT)
+        notebook, resources = preprocessor.preprocess(notebook, resources)
+    return notebook
+
+
+def _naming_cells(step: Any) -> Any:
+    """Return this preprocessor, made to say which cell it failed on."""
+
+    class Naming(step):
+        def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+            with _naming(cell):
+                return super().preprocess_cell(cell, resources, cell_index)
+
+    return Naming
+
+
+@contextmanager
+def _naming(cell: Any) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise _BadCell(repr(as_cell(cell).name or cell.source[:40])) from error

@@ -1,0 +1,72 @@
+"""`pca-course demo`: an instructor's week, on a simulated class."""
+
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from autograder.commands.export import export_lesson
+from autograder.commands.grade import grade_lesson
+from autograder.commands.release import create_course
+from autograder.common.files import write_file, write_zip
+from autograder.course.folder import CONFIG_FILE
+from autograder.course.lesson import Lesson
+from autograder.demo import downloads
+from autograder.demo.damage import FATAL, HARMLESS, saved
+from autograder.demo.downloads import Upload
+from autograder.demo.simulate import attempt
+from autograder.gradebook.database import CourseGradebook
+from autograder.sandbox.launch import Launcher
+
+
+def run_demo(folder: Path, size: int, wanted: str | None, launcher: Launcher) -> None:
+    course = create_course(folder)
+    names = course.lesson_names()
+    lesson = Lesson.read(course, course.lesson_called(wanted) if wanted else names[:2][-1])
+    settings = course.root / CONFIG_FILE
+    write_file(settings, settings.read_bytes().replace(b"per_cent = 0", b"per_cent = 10"))
+    course = replace(course)  # to read the new settings
+    uploads = simulated_class(lesson, size)
+    download, gradebook = course.root / "download.zip", course.root / "canvas-gradebook.csv"
+    write_zip(download, downloads.download(downloads.canvas, uploads))
+    write_file(gradebook, downloads.canvas_gradebook(uploads, lesson.name, lesson.points))
+    print(f"Made a course in {folder}, and a Canvas download from {size} simulated students.")
+    print("Some make typical mistakes, some are late, and many of their files are damaged.")
+    print(f"\n$ pca-course grade {lesson.name} {download.name}", flush=True)
+    grade_lesson(course, lesson.name, launcher, download)
+    with CourseGradebook(course) as stored:
+        _mark_most(stored.gradebook, lesson)
+    print("\nAll but three students' written answers now have simulated marks.")
+    print(f"\n$ pca-course export {lesson.name} --to canvas --gradebook {gradebook.name}")
+    export_lesson(course, lesson.name, "canvas", gradebook, None, None)
+    print(f"\n$ pca-course export {lesson.name} --to csv")
+    export_lesson(course, lesson.name, "csv", None, None, None)
+    print(f"\nOpen {course.root / 'reports' / lesson.name}.html")
+    print(f"To mark the rest, change into {folder} and run: pca-course mark {lesson.name}")
+
+
+def simulated_class(lesson: Lesson, size: int) -> list[Upload]:
+    """The first few hand in clean files, and the next ones one kind of damage each."""
+    notebook = lesson.notebooks[0]
+    name = f"{notebook.name}.ipynb"
+    damage = dict(enumerate([*HARMLESS.values(), *FATAL.values()], start=5))
+    uploads = []
+    for number in range(1, size + 1):
+        worked = attempt(notebook, seed=number).notebook
+        files = damage[number](worked, name) if number in damage else {name: saved(worked)}
+        uploads.append(
+            Upload(number, f"Student{number:02}", "Simulated", files, late=number % 9 == 3)
+        )
+    first_try = {name: saved(attempt(notebook, seed=0, skill=0.2).notebook)}
+    return [replace(uploads[0], files=first_try, time=uploads[0].time - timedelta(1)), *uploads]
+
+
+def _mark_most(gradebook: Any, lesson: Lesson) -> None:
+    submissions = gradebook.notebook_submissions(lesson.notebooks[0].name, lesson.name)
+    for number, submission in enumerate(sorted(submissions, key=lambda s: s.student.id)[:-3]):
+        for grade in (grade for grade in submission.grades if grade.needs_manual_grade):
+            grade.manual_score = max(0, grade.max_score - number % 3)
+            grade.needs_manual_grade = False
+        for comment in submission.comments[-1:]:
+            comment.manual_comment = "A simulated comment: say which numbers support this."
+    gradebook.db.commit()

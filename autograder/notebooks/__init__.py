@@ -1,0 +1,1 @@
+"""Reads notebooks, and matches a student's cells to the lesson's. Nothing here runs code."""

@@ -1,0 +1,148 @@
+"""A notebook's cells, and the part that each plays in a lesson."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from autograder.common.limits import MB, Limits
+from pca_helpers.reading.cells import decode_text
+
+_IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
+TOO_LARGE = b"This file is too large to be read."  # stands in for its content
+_HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
+
+
+class Unreadable(Exception):
+    """A file cannot be graded. The message is the cause."""
+
+
+class Role(Enum):
+    PROSE = auto()
+    GIVEN = auto()  # the lesson's own code
+    ANSWER = auto()
+    TEST = auto()
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    id: str = ""
+    nbgrader: dict[str, Any] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return str(self.nbgrader.get("grade_id", ""))
+
+    @property
+    def role(self) -> Role:
+        if self.nbgrader.get("solution"):
+            return Role.ANSWER
+        if self.kind != "code":
+            return Role.PROSE
+        return Role.TEST if self.nbgrader.get("grade") else Role.GIVEN
+
+    @property
+    def points(self) -> float | None:
+        marked = self.nbgrader.get("grade") or self.nbgrader.get("task")
+        return float(self.nbgrader["points"]) if marked else None
+
+    @property
+    def is_manual(self) -> bool:
+        return self.points is not None and self.role is not Role.TEST
+
+    @property
+    def is_illustration(self) -> bool:
+        return self.role is Role.GIVEN and "illustration" in self.tags and bool(self.name)
+
+    @property
+    def uses_checks(self) -> bool:
+        return self.kind == "code" and bool(_IMPORTS_AUTOGRADER.search(self.source))
+
+    @property
+    def text(self) -> str:
+        """The source as it is compared: editors change line ends and blank lines."""
+        return "\n".join(filter(None, (line.rstrip() for line in self.source.splitlines())))
+
+    @property
+    def defines(self) -> set[str]:
+        """The functions and variables that it sets at the top level."""
+        found = re.findall(r"^def +(\w+)|^(\w[\w, ]*+)=(?!=)", self.source, re.M)
+        names = {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
+        return names if self.kind == "code" else set()
+
+    @property
+    def asks_for(self) -> set[str]:
+        """The names that a stub leaves to the student."""
+        found = re.findall(r"^def (\w+)\(|^(\w+) = \.\.\.", self.source, re.M)
+        return {"".join(pair) for pair in found if self.kind == "code"}
+
+    @property
+    def headings(self) -> list[re.Match[str]]:
+        """Each heading of a cell of prose, as its #s and its words."""
+        prose = re.sub(r"```.*?```", lambda code: " " * len(code[0]), self.source, flags=re.S)
+        return list(_HEADING.finditer(prose)) if self.role is Role.PROSE else []
+
+
+def titles(cells: list[Cell], deepest: int = 6) -> list[str]:
+    """The heading that each cell stands under."""
+    found, latest = [], ""
+    for cell in cells:
+        latest = [latest, *(h[2] for h in cell.headings if len(h[1]) <= deepest)][-1]
+        found.append(latest)
+    return found
+
+
+def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
+    """Read a notebook however it was saved, keeping only what grading uses."""
+    if raw == TOO_LARGE or len(raw) > limits.file_mb * MB:
+        raise Unreadable(f"it is over the limit of {limits.file_mb:g} MB")
+    if not raw.strip():
+        raise Unreadable("it is empty")
+    for start, what in ((b"%PDF", "a PDF"), (b"<", "a web page"), (b"PK", "a zip or Office file")):
+        if raw.lstrip().startswith(start):
+            raise Unreadable(f"it is {what}, not a notebook")
+    text, _ = decode_text(raw)
+    try:
+        notebook = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        damaged = text.lstrip().startswith("{")
+        raise Unreadable(
+            "it is cut short or damaged" if damaged else "it is not a notebook"
+        ) from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise Unreadable("it is not a notebook")
+    if len(cells) > limits.notebook_cells:
+        raise Unreadable(f"it has more than the limit of {limits.notebook_cells} cells")
+    return [as_cell(cell) for cell in cells if isinstance(cell, dict)]
+
+
+def as_cell(cell: dict[str, Any]) -> Cell:
+    metadata = _mapping(cell.get("metadata"))
+    # VS Code has at times nested the metadata, and Colab keeps the id inside it.
+    metadata = _mapping(_mapping(metadata.get("custom")).get("metadata")) | metadata
+    source, tags = _joined(cell.get("source")), metadata.get("tags")
+    for name, bundle in list(_mapping(cell.get("attachments")).items())[:50]:
+        for mime in _mapping(bundle).keys() & {"image/png", "image/jpeg"}:
+            address = f"data:{mime};base64,{''.join(_joined(bundle[mime]).split())}"
+            source = source.replace(f"attachment:{name}", address, 1)
+    return Cell(
+        kind="code" if cell.get("cell_type") == "code" else "markdown",
+        source=source.replace("\r\n", "\n").encode(errors="replace").decode(),
+        id=str(cell.get("id") or metadata.get("id") or ""),
+        nbgrader=dict(_mapping(metadata.get("nbgrader"))),
+        tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _joined(lines: Any) -> str:
+    parts = lines if isinstance(lines, list) else [lines]
+    return "".join(part for part in parts if isinstance(part, str))

@@ -1,0 +1,53 @@
+"""One notebook of a lesson, and the exercises in it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.notebooks.cells import Cell, Role, titles
+
+
+@dataclass
+class Exercise:
+    """An answer cell with its prompt and its marked cells, as positions in the notebook."""
+
+    title: str
+    section: str
+    prompt: str
+    answer: int
+    marked: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """One notebook in three versions, cell for cell. `master` has the tests but no solutions."""
+
+    name: str
+    folder: Path  # where its test cells open files
+    solution: list[Cell]
+    master: list[Cell]
+    released: list[Cell]
+    released_file: Any
+    hidden: frozenset[int]  # the positions of the cells that hold a hidden test
+
+    def is_hidden(self, position: int) -> bool:
+        return position in self.hidden
+
+    @cached_property
+    def exercises(self) -> list[Exercise]:
+        exercises: list[Exercise] = []
+        title, sections = "", titles(self.released, deepest=2)
+        prompt: list[str] = []
+        for position, cell in enumerate(self.released):
+            if headings := cell.headings:
+                title, prompt = headings[-1][2], [cell.source[headings[-1].end() :]]
+            elif cell.role is Role.PROSE:
+                prompt.append(cell.source)
+            if cell.role is Role.ANSWER or cell.is_manual or (cell.points and not exercises):
+                text = "\n\n".join(prompt)
+                exercises.append(Exercise(title or cell.name, sections[position], text, position))
+                title, prompt = "", []
+            if cell.points is not None and exercises:
+                exercises[-1].marked.append(position)
+        return exercises

@@ -1,0 +1,223 @@
+"""Puts a damaged notebook back into the lesson's shape, losing none of the student's work."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
+from autograder.notebooks.cells import Cell, Role
+from autograder.notebooks.lesson_notebook import Notebook
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell of the repaired notebook. `position` is its place in the lesson, if it has one."""
+
+    kind: str
+    source: str
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class Repaired:
+    steps: list[Step]
+    notes: list[str]
+
+
+def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
+    """Keep the student's order, with every cell of the lesson present once and as it should be."""
+    lesson = notebook.released
+    notes: list[str] = []
+    steps = _restore_edits(cells, match_cells(cells, lesson), lesson, notes)
+    steps = _restore_missing(_remove_misplaced(steps, lesson), lesson, notes)
+    steps = _gather_answers(steps, lesson, "markdown", notes)
+    steps = _gather_answers(_follow_stray_answers(steps, lesson), lesson, "code", notes)
+    if not any(cell.name for cell in cells) and any(cell.name for cell in lesson):
+        notes = ["The cells had lost their metadata, and were matched by text and order."]
+    return Repaired(steps, notes)
+
+
+def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:
+    """Find each cell's place in the lesson: by nbgrader's id, Jupyter's id, or text and order."""
+    by_name = {cell.name: at for at, cell in enumerate(lesson) if cell.name}
+    # Some editors number cells from the top, so such an id says nothing about a cell.
+    by_id = {c.id: at for at, c in enumerate(lesson) if not c.id.removeprefix("cell-").isdigit()}
+    by_id.pop("", None)
+    by_text = defaultdict(list)
+    for at, cell in enumerate(lesson):
+        by_text[cell.text].append(at)
+    positions = [by_name.get(cell.name, by_id.get(cell.id)) for cell in cells]
+    taken, latest = set(positions), -1
+    for index, cell in enumerate(cells):
+        if positions[index] is None and cell.text:
+            free = [at for at in by_text.get(cell.text, ()) if at not in taken]
+            # The same stub may stand in several places; take the next one.
+            positions[index] = next((at for at in free if at > latest), next(iter(free), None))
+            taken.add(positions[index])
+        if (position := positions[index]) is not None:
+            latest = position
+    return positions
+
+
+def _restore_edits(
+    cells: list[Cell], positions: list[int | None], lesson: list[Cell], notes: list[str]
+) -> list[Step]:
+    steps, seen = [], set()
+    for cell, position in zip(cells, positions, strict=True):
+        if position is None:
+            if cell.text:
+                steps.append(Step(cell.kind, cell.source))
+            continue
+        original = lesson[position]
+        is_copy, is_edited = position in seen, cell.text != original.text
+        seen.add(position)
+        if is_copy and original.name:
+            notes.append(f"Cell {original.name} was copied or split.")
+        if original.role is Role.ANSWER or (original.role is Role.GIVEN and not original.name):
+            kind = original.kind if not is_copy or original.role is Role.ANSWER else cell.kind
+            if is_edited or not is_copy:
+                steps.append(Step(kind, cell.source, None if is_copy else position))
+            continue
+        own = []
+        if is_edited and not _is_as_handed_out(cell):
+            if original.name:
+                notes.append(f"Cell {original.name} was edited, and is restored.")
+            # An import or an answer may have been typed into it.
+            lines = set(original.text.splitlines())
+            added = "\n".join(line for line in cell.text.splitlines() if line not in lines)
+            if added:
+                own.append(Step(cell.kind, cell.source if cell.kind == "code" else added))
+        restored = [] if is_copy else [Step(original.kind, original.source, position)]
+        steps += restored + own if original.role is Role.PROSE else own + restored
+    return steps
+
+
+def _is_as_handed_out(cell: Cell) -> bool:
+    """Whether the cell matches its own checksum, so that it is the lesson that has changed."""
+    node = {"cell_type": cell.kind, "source": cell.source, "metadata": {"nbgrader": cell.nbgrader}}
+    try:
+        return bool(compute_checksum(from_dict(node)) == cell.nbgrader["checksum"])
+    except (KeyError, AttributeError, TypeError, ValueError, OverflowError, RecursionError):
+        return False
+
+
+def _remove_misplaced(steps: list[Step], lesson: list[Cell]) -> list[Step]:
+    """Take out the lesson's cells that were dragged past an answer, to be put back in place."""
+    answers = [
+        (index, step.position)
+        for index, step in enumerate(steps)
+        if step.position is not None and lesson[step.position].role is Role.ANSWER
+    ]
+
+    def is_misplaced(index: int, position: int) -> bool:
+        cell = lesson[position]
+        if cell.role is Role.ANSWER or steps[index].source != cell.source:
+            return False
+        return any((index < there) != (position < theirs) for there, theirs in answers)
+
+    return [
+        step
+        for index, step in enumerate(steps)
+        if step.position is None or not is_misplaced(index, step.position)
+    ]
+
+
+def _restore_missing(steps: list[Step], lesson: list[Cell], notes: list[str]) -> list[Step]:
+    steps = list(steps)
+    present = {step.position for step in steps}
+    for position, cell in enumerate(lesson):
+        if position in present:
+            continue
+        places = [step.position for step in steps]
+        index = places.index(position - 1) + 1 if position else 0
+        # A test comes after whatever the student added in answer.
+        while cell.role is Role.TEST and index < len(steps) and places[index] is None:
+            index += 1
+        steps.insert(index, Step(cell.kind, cell.source, position))
+        if cell.name and cell.role is not Role.ANSWER:
+            notes.append(f"Cell {cell.name} was missing or out of place, and is restored.")
+    return steps
+
+
+def _follow_stray_answers(steps: list[Step], lesson: list[Cell]) -> list[Step]:
+    """Where an answer cell gives no answer and another cell does, move the tests to that one."""
+    for position, stub in enumerate(lesson):
+        if stub.role is not Role.ANSWER or not (asked := stub.asks_for):
+            continue
+        placed = {step.position: step for step in steps}
+        home = placed[position]
+        is_blank = is_untouched(home.source, stub)
+        if not is_blank and asked & set(re.findall(r"\w+", home.source)):
+            continue
+        answers = [
+            at
+            for at, step in enumerate(steps)
+            if step.position is None and asked & Cell(step.kind, step.source).defines
+        ]
+        # The nearest counts: a later cell may only be using the name again.
+        start, end = _with_own_cells(steps, steps.index(home))
+        nearest = [at for at in answers if at >= start]
+        if is_blank and not nearest:
+            nearest = answers[-1:]
+        if not nearest or start <= nearest[0] <= end:
+            continue
+        below = range(position + 1, len(lesson))
+        tests = [placed[at] for at in takewhile(lambda at: lesson[at].role is Role.TEST, below)]
+        stubs = [home] if is_blank else []
+        at = nearest[0]
+        _, end = _with_own_cells(steps, at)
+        moved = stubs + tests
+        before, after = (
+            [s for s in part if s not in moved] for part in (steps[:at], steps[end + 1 :])
+        )
+        steps = before + stubs + steps[at : end + 1] + tests + after
+    return steps
+
+
+def _with_own_cells(steps: list[Step], at: int) -> tuple[int, int]:
+    """The first and last place of this step together with the student's cells on either side."""
+    start = end = at
+    while start and steps[start - 1].position is None:
+        start -= 1
+    while end + 1 < len(steps) and steps[end + 1].position is None:
+        end += 1
+    return start, end
+
+
+def _gather_answers(
+    steps: list[Step], lesson: list[Cell], kind: str, notes: list[str]
+) -> list[Step]:
+    """Count the student's new cells beside an answer cell as part of that answer."""
+    steps = list(steps)
+    for position, stub in enumerate(lesson):
+        if stub.role is not Role.ANSWER or stub.kind != kind:
+            continue
+        at = [step.position for step in steps].index(position)
+        start, end = _with_own_cells(steps, at)
+        answer, others = steps[at], steps[start:at] + steps[at + 1 : end + 1]
+        untouched = is_untouched(answer.source, stub)
+        code = [step for step in others if step.kind == "code"]
+        if stub.kind == "markdown" and others:
+            parts = others if untouched else steps[start : end + 1]
+            text = "\n\n".join(
+                f"````\n{part.source}\n````" if part.kind == "code" else part.source
+                for part in parts
+                if part.kind != "code" or len(code) == len(parts)
+            )
+            steps[start : end + 1] = [*code, replace(answer, source=text)]
+        elif stub.kind == "code" and untouched and code:
+            # The stub goes first, or its `...` would overwrite the answer.
+            others[others.index(code[0])] = replace(code[0], position=position)
+            steps[start : end + 1] = [Step("code", answer.source), *others]
+        else:
+            continue
+        if untouched:
+            notes.append(f"The answer for {stub.name} was found in another cell.")
+    return steps
+
+
+def is_untouched(source: str, stub: Cell) -> bool:
+    return Cell(stub.kind, source).text in ("", stub.text)

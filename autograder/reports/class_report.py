@@ -1,0 +1,114 @@
+"""The instructor's page: who needs attention, how the marks spread, and what to reteach."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.checks.engine.verdict import State
+from autograder.common.files import write_file
+from autograder.course.folder import Course
+from autograder.course.lesson import Lesson
+from autograder.gradebook.standings import Standing
+from autograder.intake.ledger import FileStatus, Ledger, Received
+from autograder.reports.feedback import outcomes
+from autograder.reports.render import render
+
+
+@dataclass
+class ExerciseTally:
+    """One exercise, over the students whose answer to it has a mark."""
+
+    title: str
+    points: float
+    scores: list[float] = field(default_factory=list)
+    unattempted: int = 0
+    unmarked: int = 0
+
+    @property
+    def success(self) -> float:
+        return sum(score >= self.points for score in self.scores) / len(self.scores)
+
+
+@dataclass
+class MistakeTally:
+    message: str = ""
+    students: dict[str, None] = field(default_factory=dict)
+    exercises: dict[str, None] = field(default_factory=dict)
+
+
+class Report:
+    def __init__(self, course: Course, lesson: Lesson, ledger: Ledger) -> None:
+        self._course, self._lesson, self._ledger = course, lesson, ledger
+        self.path = course.root / "reports" / f"{lesson.name}.html"
+        self.standings: list[Standing] = []
+        self._tallies: dict[tuple[str, int], ExerciseTally] = {}
+        self._slips: dict[tuple[str, str], MistakeTally] = defaultdict(MistakeTally)
+
+    def add(self, standing: Standing) -> None:
+        for notebook in self._lesson.notebooks:
+            for outcome in filter(lambda outcome: outcome.parts, outcomes(notebook, standing)):
+                title = outcome.exercise.title
+                key = notebook.name, outcome.exercise.answer
+                tally = self._tallies.setdefault(key, ExerciseTally(title, outcome.points))
+                tally.unmarked += outcome.is_unmarked
+                tally.scores += [] if outcome.is_unmarked else [outcome.score]
+                tally.unattempted += outcome.parts[0].mark.state == State.UNATTEMPTED
+                for mark in (part.mark for part in outcome.parts if part.mark.mistake):
+                    # Option (a) of one question has nothing to do with option (a) of the next.
+                    slip = self._slips[mark.mistake, title if mark.mistake_is_option else ""]
+                    slip.message = slip.message or mark.message
+                    slip.students[standing.student.id] = slip.exercises[title] = None
+        # Without the figures, so that memory does not grow with the class.
+        self.standings.append(replace(standing, result=replace(standing.result, notebooks={})))
+
+    @property
+    def files(self) -> dict[str, Received]:
+        """Each file's fate, now that grading has looked inside it."""
+        unused = {s.student.id: s.result.unused for s in self.standings}
+        files = {}
+        for path, received in self._ledger.files.items():
+            if verdict := unused.get(received.student, {}).get(received.name):
+                received = replace(received, fate=verdict[0], why=verdict[1])
+            files[path] = received
+        order = list(map(str, FileStatus))
+        return dict(sorted(files.items(), key=lambda pair: (order.index(pair[1].fate), pair[0])))
+
+    @property
+    def attention(self) -> list[tuple[str, str]]:
+        """Who or what, and why. Those with no mark at all come first."""
+        ordered = sorted(self.standings, key=lambda standing: not standing.result.cause)
+        strays = [
+            (p, r)
+            for p, r in self.files.items()
+            if r.fate == FileStatus.ATTENTION and not r.student
+        ]
+        return [
+            *((path, f"Not graded: {received.why}.") for path, received in strays),
+            *((s.student.id, " ".join(s.attention)) for s in ordered if s.attention),
+        ]
+
+    def write(self, absent: list[str]) -> None:
+        lesson, course = self._lesson, self._course
+        marks = [standing.so_far for standing in self.standings if not standing.result.cause]
+        bands = Counter(max(0, min(9, int(10 * mark / (lesson.points or 1)))) for mark in marks)
+        feedback = Path("..", course.layout.feedback_directory).as_posix()
+        page = f"{lesson.name}/{lesson.notebooks[0].name}.html"
+        html = render(
+            "report.html",
+            lesson=lesson,
+            standings=self.standings,
+            attention=self.attention,
+            absent=absent,
+            marks=marks,
+            median=statistics.median(marks or [0]),
+            bands=[bands[band] for band in range(10)],
+            tallies=self._tallies.values(),
+            slips=sorted(self._slips.items(), key=lambda pair: -len(pair[1].students)),
+            files=self.files,
+            links={
+                s.student.id: quote(f"{feedback}/{s.student.id}/{page}") for s in self.standings
+            },
+        )
+        write_file(self.path, html)

@@ -1,0 +1,30 @@
+"""The templates, in which every value is escaped unless it has been through `as_html`."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from autograder.checks.engine import verdict
+from autograder.common.markdown import as_html, lesson_html
+
+_pages = Environment(
+    loader=PackageLoader("autograder"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_pages.filters |= {
+    "markdown": lambda text: Markup(as_html(text)),
+    "prompt": lambda text: Markup(lesson_html(text)),
+    "verdict": lambda text: Markup(verdict.as_html(text)),
+    "points": lambda number: f"{round(number, 2):g}",
+    "plain": lambda text: re.sub(r"\x1b\[[0-9;]*m", "", text),
+}
+
+
+def render(template: str, **values: Any) -> str:
+    return _pages.get_template(template).render(**values)

@@ -1,0 +1,1 @@
+"""The student's commands: opening the lessons, keeping a working copy, and checking work."""
