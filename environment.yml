@@ -7,6 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - alembic
   - beautifulsoup4
+  - dateparser
   - filelock
   - hypothesis
   - ipywidgets
@@ -26,6 +27,7 @@ dependencies:
   - pytest
   - pytest-xdist
   - python-calamine
+  - rapidfuzz
   - rich
   - scikit-learn
   - scipy

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from autograder.common.errors import UserError
+from autograder.common.errors import MachineFault, UserError
 
 app = typer.Typer(
     help="A course in principal component analysis, and the tool that grades it.\n\n"
@@ -22,6 +22,17 @@ _TO_JUPYTER = {"allow_extra_args": True, "ignore_unknown_options": True}
 _WORKING_COPY = "~/pca-lessons"
 
 LessonName = Annotated[str, Argument(metavar="LESSON", help="Its name, or a part such as 02.")]
+Unconfined = Annotated[
+    bool,
+    Option(
+        "--unconfined",
+        help="Run students' code with no sandbox, and so with your own access to files and the "
+        "network. Needed on macOS and Windows.",
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(help="That of your CSV file, such as cp1250, if it is misread.")
+]
 NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
 
 
@@ -51,15 +62,18 @@ def lab(
 def check(
     notebook: Annotated[Path, Argument(help="A notebook, or a lesson in your working copy.")],
 ) -> None:
-    """Run a notebook afresh, and list each exercise's result.
+    """Run a notebook as grading will, and list each exercise's result.
 
     This catches work that only passed because cells were run out of order.
     """
-    from autograder.student.self_check import check_notebook, find_notebook
+    from autograder.sandbox.launch import launcher_for_own_code
 
-    raise typer.Exit(
-        0 if check_notebook(find_notebook(notebook, Path(_WORKING_COPY).expanduser())) else 1
-    )
+    with launcher_for_own_code() as launcher:
+        from autograder.student.self_check import check_notebook, find_notebook
+
+        path = find_notebook(notebook, Path(_WORKING_COPY).expanduser())
+        is_ready = check_notebook(path, launcher)
+    raise typer.Exit(0 if is_ready else 1)
 
 
 @app.command()
@@ -120,18 +134,16 @@ def grade(
         Path | None,
         Argument(help="Your LMS's zip, or a folder of notebooks. Default: what is in submitted/."),
     ] = None,
-    student: Annotated[str | None, Option(help="Grade only the student with this id.")] = None,
+    student: Annotated[
+        str | None,
+        Option(help="Grade only this student. A file that names nobody is taken as theirs."),
+    ] = None,
     roster: Annotated[
         Path | None, Option(help="A class list, with the columns id and name. It is remembered.")
     ] = None,
-    unconfined: Annotated[
-        bool,
-        Option(
-            "--unconfined",
-            help="Run students' code with no sandbox, and so with your own access to files and "
-            "the network. Needed on macOS and Windows.",
-        ),
-    ] = False,
+    encoding: Encoding = None,
+    force: Annotated[bool, Option("--force", help="Also grade what has not changed.")] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Grade a class, and write its feedback and report.
 
@@ -146,7 +158,7 @@ def grade(
     with launcher_for_students(unconfined) as launcher:
         from autograder.commands.grade import grade_lesson
 
-        grade_lesson(course, lesson, launcher, source, student, roster)
+        grade_lesson(course, lesson, launcher, source, student, roster, encoding, force)
 
 
 @app.command(context_settings=_TO_JUPYTER)
@@ -163,9 +175,88 @@ def mark(context: typer.Context, lesson: LessonName) -> None:
 
 
 @app.command()
+def accept(
+    lesson: LessonName,
+    students: Annotated[
+        list[str] | None, Argument(metavar="[STUDENT]...", help="Ids or names.")
+    ] = None,
+    everyone: Annotated[bool, Option("--all", help="Everyone who is waiting.")] = False,
+    score: Annotated[
+        float | None, Option(help="Give this total, as when no file can be graded.")
+    ] = None,
+    undo: Annotated[
+        bool, Option("--undo", help="Hold them again, and withdraw any --score.")
+    ] = False,
+) -> None:
+    """Let a held mark stand, or give a mark outright.
+
+    This also confirms manual marks whose answers have changed.
+    """
+    from autograder.commands.accept import accept_marks
+    from autograder.course.folder import Course
+
+    accept_marks(Course.around(Path.cwd()), lesson, students or [], everyone, score, undo)
+
+
+@app.command()
+def attempts(
+    lesson: LessonName,
+    student: Annotated[str, Argument(help="An id or a name.")],
+    use: Annotated[
+        str | None, Option(metavar="NUMBER", help="Count and grade this one, or latest.")
+    ] = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """List a student's attempts, or choose the one that counts."""
+    from autograder.commands.attempts import choose_attempt, list_attempts
+    from autograder.course.folder import Course
+    from autograder.sandbox.launch import launcher_for_students
+
+    course = Course.around(Path.cwd())
+    if use is None:
+        list_attempts(course, lesson, student)
+        return
+    with launcher_for_students(unconfined) as launcher:
+        choose_attempt(course, lesson, student, use, launcher)
+
+
+@app.command()
+def link(
+    other: Annotated[str, Argument(help="The id or name that is to go.")],
+    student: Annotated[str, Argument(help="The student that it is.")],
+    separate: Annotated[
+        bool, Option("--separate", help="Instead, give OTHER back what came in under that name.")
+    ] = False,
+    lesson: Annotated[str | None, Option(help="Separate them in this lesson only.")] = None,
+    attempt: Annotated[
+        str | None, Option(metavar="NUMBER", help="Separate this attempt only.")
+    ] = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Make two identities one student, or separate them.
+
+    Attempts and marks are kept, in every lesson.
+    """
+    from autograder.commands.link import link_students, separate_students
+    from autograder.course.folder import Course
+    from autograder.sandbox.launch import launcher_for_students
+
+    course = Course.around(Path.cwd())
+    if (lesson or attempt) and not separate:
+        raise UserError("--lesson and --attempt go with --separate.")
+    with launcher_for_students(unconfined) as launcher:
+        if separate:
+            separate_students(course, other, student, launcher, lesson, attempt)
+        else:
+            link_students(course, other, student, launcher)
+
+
+@app.command()
 def due(
     lesson: LessonName,
-    when: Annotated[str, Argument(help='Such as "2027-03-01 17:00". A date alone means its end.')],
+    when: Annotated[
+        str, Argument(help='Such as "2027-03-01 17:00", or none. A date alone means its end.')
+    ],
     student: Annotated[str | None, Option(help="Extend it for this student only.")] = None,
 ) -> None:
     """Set a due date, or give a student an extension.
@@ -187,18 +278,20 @@ def export(
         Option(help="For canvas and moodle: the gradebook or worksheet that you downloaded."),
     ] = None,
     column: Annotated[
-        str | None, Option(help="The title of the column to fill in, if it cannot be told.")
+        str | None,
+        Option(help="The title of the column to fill in, if it is not the lesson's name."),
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write marks for upload, zipped feedback, or a Gradescope autograder.
 
-    A submission that could not be graded, or has answers still to mark, is left blank.
+    A submission that is held, could not be graded or has answers still to mark is left blank.
     """
     from autograder.commands.export import export_lesson
     from autograder.course.folder import Course
 
-    export_lesson(Course.around(Path.cwd()), lesson, to.value, gradebook, column, output)
+    export_lesson(Course.around(Path.cwd()), lesson, to.value, gradebook, column, output, encoding)
 
 
 def main() -> None:
@@ -208,6 +301,8 @@ def main() -> None:
         app(prog_name="pca-course")
     except UserError as error:
         sys.exit(str(error))
+    except MachineFault as fault:
+        sys.exit(f"This machine failed ({fault}). Put that right, and run the command again.")
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         sys.exit(f"{error.strerror or error}{where}. Put that right, and run the command again.")

@@ -10,8 +10,10 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
+from autograder.commands.accept import accept_marks
 from autograder.commands.export import export_lesson
 from autograder.commands.grade import grade_lesson
+from autograder.commands.release import release_lessons
 from autograder.common.content import TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.lesson import Lesson
@@ -150,6 +152,39 @@ class Quiz:
             source.write_bytes(zipped(files))
         grade_lesson(self.course, self.name, self.launcher, source, **options)
         return {who: sum(cells.values()) for who, cells in scores_in(self.root, self.name).items()}
+
+    def email(self, name, content, **options):
+        """Grade one file by itself."""
+        (path := self.root.parent / name).write_bytes(content)
+        grade_lesson(self.course, self.name, self.launcher, path, **options)
+
+    def roster(self, text, encoding="utf-8"):
+        (path := self.root.parent / "roster.csv").write_bytes(text.encode(encoding))
+        return path
+
+    def revise(self, **sources):
+        """Write the solution again, with these cells' sources replaced."""
+        cells = quiz_cells()
+        for made in cells:
+            made.source = sources.get(made.id, made.source)
+        write_solution(self.root, self.name, cells)
+
+    def release(self):
+        release_lessons(self.course, [], self.launcher)
+
+    def accept(self, *students, **options):
+        accept_marks(self.course, self.name, list(students), **options)
+
+    def totals(self):
+        """Each student's exported score, or else why there is none."""
+        return {
+            who: float(row["score"]) if row["score"] else row["status"]
+            for who, row in self.export().items()
+        }
+
+    def filled(self, to, text, column=None):
+        (path := self.root.parent / "downloaded.csv").write_bytes(text.encode())
+        return self.export(to, path, column).read_bytes().decode()
 
     def score(self, notebook):
         self.submit("ann", notebook)

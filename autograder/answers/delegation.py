@@ -1,6 +1,7 @@
 """Notices when a by-hand function hands its work to a library. This deters; it does not prove."""
 
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
@@ -11,6 +12,20 @@ _HARMLESS = {
     ("importlib._bootstrap", "_find_and_load"),
     ("pca_helpers.loading", "load_dataset"),
 }
+
+
+_THREAD_MODULES = ("threading", "concurrent.futures.thread", "multiprocessing.pool")
+_active: list[Callable[[FrameType, str, Any], None]] = []
+
+
+def watch_new_threads() -> None:
+    """Let a watcher see into every thread that starts from now on, whenever one is active."""
+
+    def forward(frame: FrameType, event: str, builtin: Any) -> None:
+        for watch in _active:
+            watch(frame, event, builtin)
+
+    threading.setprofile(forward)
 
 
 class BannedCallWatcher:
@@ -34,12 +49,16 @@ class BannedCallWatcher:
     ) -> Any:
         if not self._banned:
             return function(*args, **kwargs)
-        profiler = sys.getprofile()
+        profiler, for_threads = sys.getprofile(), threading.getprofile()
+        _active.append(self._watch)
+        watch_new_threads()
         sys.setprofile(self._watch)
         try:
             return function(*args, **kwargs)
         finally:
             sys.setprofile(profiler)
+            threading.setprofile(for_threads)
+            _active.remove(self._watch)
 
     def _watch(self, frame: FrameType, event: str, builtin: Any) -> None:
         if event == "call" and not self.used and not self.is_students(frame):
@@ -57,13 +76,17 @@ class BannedCallWatcher:
         # pandas and scikit-learn put decorators between a function and its caller.
         while caller and not self.is_students(caller) and "<locals>" in caller.f_code.co_qualname:
             caller = caller.f_back
-        if caller and (
-            self.is_students(caller) or caller.f_code is BannedCallWatcher.call.__code__
-        ):
+        if caller and (self.is_students(caller) or _calls_on_request(caller)):
             for name in self._banned:
                 package = name.partition(".")[0]
                 if name == function or (name.endswith(f".{function}") and package in module):
                     self.used = name
+
+
+def _calls_on_request(frame: FrameType) -> bool:
+    """Whether this frame only calls what it is given, as the watcher and a thread do."""
+    is_watcher = frame.f_code is BannedCallWatcher.call.__code__
+    return is_watcher or frame.f_globals.get("__name__") in _THREAD_MODULES
 
 
 def _does_work(frame: FrameType) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pca_helpers.validation import Array
 
@@ -81,6 +82,19 @@ def read_drawing(value: Any) -> Drawing | None:
     return Drawing([panel for ax in axes for panel in _panels(ax)]) if found else None
 
 
+def as_days(values: Any) -> Array | None:
+    """Return dates as matplotlib places them, in days since 1970, or None for anything else."""
+    if np.ndim(values) != 1 or getattr(values, "dtype", np.dtype(object)).kind in "biuf":
+        return None
+    dates = pd.Index(values)
+    if isinstance(dates, pd.PeriodIndex):
+        dates = dates.to_timestamp()
+    if dates.inferred_type not in ("datetime64", "datetime", "date"):
+        return None
+    since = pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC")
+    return np.asarray(since / pd.Timedelta(days=1))
+
+
 def _flattened(value: Any, depth: int = 0) -> Iterator[Any]:
     if type(value).__module__.startswith("seaborn"):
         yield getattr(value, "figure", None)
@@ -110,6 +124,12 @@ def _panels(ax: Any) -> list[Panel]:
     upright, sideways, levels = [], [], []
     for line in ax.lines:
         xy = _floats(line.get_xydata())
+        # pandas draws regular dates in a unit of its own, such as months since 1970.
+        if (days := as_days(line.get_xdata())) is not None:
+            xy = np.column_stack([days, xy[:, 1]])
+        elif periods := getattr(ax, "freq", None):
+            ordinals = pd.PeriodIndex.from_ordinals(xy[:, 0].astype(int), freq=periods)
+            xy = np.column_stack([_floats(as_days(ordinals)), xy[:, 1]])
         levels += _level(xy)
         if line.get_visible() and line.get_transform() == ax.transData:
             (points if line.get_linestyle() == "None" else lines).append(xy)

@@ -4,7 +4,7 @@ import logging
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,24 +12,41 @@ from IPython.utils.capture import capture_output
 
 from autograder.answers.delegation import BannedCallWatcher
 from autograder.answers.encoding import Unusable, decode, encode
+from autograder.answers.reliance import functions_behind
 
 
-def answer_request(namespace: Mapping[str, Any], request: Mapping[str, Any]) -> Any:
-    """Return, encoded, the value of `request["name"]`, or its result on `request["arguments"]`."""
+def answer_request(
+    namespace: Mapping[str, Any],
+    request: Mapping[str, Any],
+    on_error: Callable[[BaseException], None] = lambda _: None,
+) -> Any:
+    """Return, encoded, what a check asks about `request["name"]`.
+
+    That is its value, its result on `request["arguments"]`, or the `functions_behind` it.
+    `on_error` is shown any error that the call ends in.
+    """
     if request["name"] not in namespace:
         return encode(Unusable("undefined"))
     value = namespace[request["name"]]
     with _silence():
         try:
-            if "arguments" in request and value is not ...:
+            if "functions_behind" in request:
+                value = functions_behind(namespace, request["name"])
+            elif "arguments" in request and value is not ...:
                 home = namespace.get("__name__")
-                value = _call(value, request["arguments"], request["banned"], home)
+                value = _call(value, request["arguments"], request["banned"], home, on_error)
             return encode(value)
         except Exception:
             return encode(Unusable("other type", type(value).__name__))
 
 
-def _call(function: Any, arguments: Any, banned: Sequence[str], home: str | None) -> Any:
+def _call(
+    function: Any,
+    arguments: Any,
+    banned: Sequence[str],
+    home: str | None,
+    on_error: Callable[[BaseException], None],
+) -> Any:
     """Call the student's function, whose own code runs in the module named `home`."""
     if not callable(function):
         return Unusable("not a function", type(function).__name__)
@@ -38,6 +55,7 @@ def _call(function: Any, arguments: Any, banned: Sequence[str], home: str | None
     try:
         result = watcher.call(function, args, kwargs)
     except (Exception, SystemExit) as error:
+        on_error(error)
         steps = traceback.walk_tb(error.__traceback__)
         own = [line for frame, line in steps if watcher.is_students(frame)]
         where = f" on line {own[-1]} of its cell" if own else ""

@@ -6,30 +6,44 @@ from datetime import datetime
 
 from dateutil import parser
 
-from autograder.commands.lesson_state import find_student, opened, refresh
+from autograder.commands.lesson_state import find_student, refresh, say
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.submitted import submitters
-from autograder.intake.identity import ClassList
+from autograder.gradebook.open_lesson import OpenLesson, open_lesson
+from autograder.intake.ledger import Extension
 
 
 def set_due_date(course: Course, name: str, when: str, student: str | None) -> None:
-    deadline = course.as_utc(_read_time(when))
-    with opened(course, name) as (lesson, gradebook):
-        if not student:
-            gradebook.set_due_date(lesson.name, deadline)
-        elif not (usual := gradebook.due_date(lesson.name)) or deadline <= usual:
-            raise UserError(
-                "An extension must be later than the lesson's due date. Set that first."
-            )
+    """Set the class's date or a student's own, or with "none" withdraw it."""
+    deadline = None if when.strip().casefold() == "none" else course.as_utc(_read_time(when))
+    with open_lesson(course, name) as state:
+        lesson, handed_in = state.lesson.name, submitters(course, state.lesson.name)
+        if student:
+            student = find_student(student, state.class_list, handed_in)
+            _extend(state, student, deadline)
         else:
-            known = gradebook.students()
-            student = find_student(student, [s.id for s in known], ClassList(known))
-            gradebook.set_extension(lesson.name, student, deadline - usual)
-        whose = f" for {student}" if student else ""
-        print(f"{lesson.name} is due at {course.shown(deadline)}{whose}.")
-        if submitters(course, lesson.name):
-            refresh(course, lesson, gradebook)
+            state.gradebook.set_due_date(lesson, deadline)
+        state.sync_extensions()
+        whose = f" for {state.class_list.get(student).label}" if student else ""
+        if deadline:
+            say(f"{lesson} is due at {course.shown(deadline)}{whose}.")
+        else:
+            say(f"{lesson} has no {'extension' if student else 'due date'}{whose}.")
+        if handed_in:
+            refresh(state)
+
+
+def _extend(state: OpenLesson, student: str, until: datetime | None) -> None:
+    usual = state.gradebook.due_date(state.lesson.name)
+    if until and (not usual or until <= usual):
+        raise UserError(
+            "An extension must be later than the lesson's due date. Set that first. To withdraw "
+            "one, give the date as none."
+        )
+    state.gradebook.set_extension(state.lesson.name, student, None)
+    state.ledger.history(student).extension = Extension(until, 0) if until else None
+    state.store.save([])
 
 
 def _read_time(text: str) -> datetime:

@@ -1,22 +1,26 @@
 """`pca-course grade`: take in a download, grade what has changed, and write the pages."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.commands.lesson_state import (
     find_student,
-    opened,
+    grade_students,
     refresh,
     require_submitters,
+    say,
     summarise,
 )
+from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.submitted import submitters
-from autograder.gradebook.results import current_result, store_result
-from autograder.grading.pipeline import grade_class
+from autograder.gradebook.moving import merge_work
+from autograder.gradebook.open_lesson import OpenLesson, open_lesson
 from autograder.grading.verify import solution_faults
-from autograder.intake.identity import ClassList
+from autograder.intake.identity import revealed_names
 from autograder.intake.receive import receive
 from autograder.intake.roster import read_roster
+from autograder.reports.class_report import Report
 from autograder.sandbox.launch import Launcher
 
 
@@ -27,37 +31,73 @@ def grade_lesson(
     source: Path | None = None,
     student: str | None = None,
     roster: Path | None = None,
+    encoding: str | None = None,
+    force: bool = False,
 ) -> None:
-    with opened(course, name) as (lesson, gradebook):
-        class_list = ClassList(gradebook.students())
-
-        def save_register() -> None:
-            if student:  # a mistyped id must stop the intake before it moves anything
-                known = {*class_list.students, *submitters(course, lesson.name)}
-                find_student(student, sorted(known), class_list)
-            gradebook.save_students(class_list.students.values())
-
+    with open_lesson(course, name) as state:
         if roster:
-            class_list.enrol(read_roster(roster))
-            gradebook.save_students(class_list.students.values())
+            state.class_list.enrol(read_roster(roster, encoding))
+            state.save_class_list()
         if source and source.resolve() != course.folder("submitted").resolve():
-            print(receive(course, lesson, source, class_list, save_register), flush=True)
-        students = require_submitters(course, lesson)
+            _take_in(state, source, student)
+        _note_members(state, is_new_roster=bool(roster))
+        students = require_submitters(state)
         if student:
-            students = [find_student(student, students, class_list)]
-        entries = gradebook.entries(lesson.name)
-        graded = [s for s in students if not current_result(course, lesson, s, entries.get(s))]
-        if graded:
-            grade_class(
-                course,
-                lesson,
-                graded,
-                launcher,
-                lambda done: store_result(course, lesson.name, done, gradebook),
-            )
-        unchanged = len(students) - len(graded)
-        print(f"Graded {len(graded)}." + (f" {unchanged} had not changed." if unchanged else ""))
-        summarise(course, lesson, refresh(course, lesson, gradebook))
-        if graded and (faults := solution_faults(course, lesson, launcher)):
+            student = find_student(student, state.class_list, students)
+            if student not in students:
+                raise UserError(
+                    f"{state.class_list.get(student).label} has handed in nothing for "
+                    f"{state.lesson.name}."
+                )
+            students = [student]
+        graded = grade_students(state, students, launcher, force)
+        report = refresh(state)
+        say_who_handed_in_again(report, graded)
+        summarise(state, report, student)
+        if graded and (faults := solution_faults(course, state.lesson, launcher)):
             print("\nCheck these tests before you export, and grade again if they are wrong.")
             print("\n".join(faults))
+
+
+def say_who_handed_in_again(report: Report, graded: list[str]) -> None:
+    just_graded = set(graded)
+    for standing in report.standings:
+        before = standing.result.earlier_total
+        if standing.student.id in just_graded and before is not None:
+            say(
+                f"{standing.student.label} handed in again: the total went from {before:g} to "
+                f"{standing.so_far:g}."
+            )
+
+
+def _take_in(state: OpenLesson, source: Path, student: str | None) -> None:
+    known, owner = state.class_list, None
+    others = submitters(state.course, state.lesson.name)
+    if student:
+        with suppress(UserError):  # they may be new in this download
+            owner = find_student(student, known, others)
+
+    def before_files_move() -> None:
+        if student:
+            find_student(student, known, others)
+        state.save_class_list()
+
+    print(
+        receive(state.course, state.lesson, source, state.store, known, before_files_move, owner),
+        flush=True,
+    )
+    revealed = revealed_names(state.ledger)
+    for anonymous, named in revealed.items():
+        merge_work(state, anonymous, named)
+        state.forget_student(anonymous, named)
+    if revealed:
+        print(f"Put names to {len(revealed)} who were anonymous, and kept their marks.")
+
+
+def _note_members(state: OpenLesson, is_new_roster: bool) -> None:
+    """Record who shares each group's mark, since groups may change before the next lesson."""
+    for history in state.ledger.students.values():
+        if is_new_roster or not history.members:
+            groups = (state.class_list.members_of(a.sender.name) for a in history.attempts)
+            history.members = next(filter(None, groups), history.members)
+    state.store.save([])

@@ -2,23 +2,34 @@
 
 import os
 import sys
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from autograder.common.content import TEMPLATES
 from autograder.common.files import read_folder, write_json, write_zip
+from autograder.common.limits import MB, Limits
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.kit import installable_copy
 from autograder.course.lesson import Lesson
+from autograder.course.releases import record_path
 from autograder.grading.result import Result
 from autograder.grading.submission import grade_submission
 from autograder.sandbox.launch import ConfinedLauncher, UnconfinedLauncher, why_no_isolation
 
 _NOBODY = 65534
+_DEFAULT_CONTAINER_MB = 768
+_OUR_OWN_MB = 500  # the grader and the loaded libraries
+_LEAST_MB = 150
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
     inside = lesson.folder.relative_to(course.root).as_posix()
+    versions, released = record_path(course, lesson.name), course.folder("release") / lesson.name
     write_zip(
         path,
         {
@@ -26,6 +37,11 @@ def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
             **read_folder(lesson.folder, f"course/{inside}/"),
             **read_folder(TEMPLATES / "gradescope"),
             f"course/{CONFIG_FILE}": (course.root / CONFIG_FILE).read_bytes(),
+            f"course/{versions.relative_to(course.root).as_posix()}": versions,
+            **{
+                f"course/{released.relative_to(course.root).as_posix()}/{name}": content
+                for name, content in read_folder(released).items()
+            },
         },
     )
 
@@ -42,15 +58,28 @@ def grade_there(root: Path) -> None:
         lesson = Lesson.read(course, course.lesson_names()[0])
         launcher.prepare(lesson.libraries(), [root / "source", root / "results"])
         files = read_folder(root / "submission")
-        result, _ = grade_submission(lesson, files, launcher, course.limits)
+        result, _ = grade_submission(lesson, files, launcher, _fitting_the_container(course))
     write_json(root / "results" / "results.json", _as_gradescope(lesson, result))
+
+
+def _fitting_the_container(course: Course) -> Limits:
+    """Lower the limit on memory, so that a greedy cell is stopped before the whole container is."""
+    container = None if "memory_mb" in course.config.Limits else float(_DEFAULT_CONTAINER_MB)
+    for path in map(Path, _CONTAINER_LIMITS):
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            if (size := int(path.read_text(encoding="ascii"))) < psutil.virtual_memory().total:
+                container = size / MB
+    if container is None:
+        return course.limits
+    room = max(_LEAST_MB, container - _OUR_OWN_MB)
+    return replace(course.limits, memory_mb=min(course.limits.memory_mb, room))
 
 
 def _as_gradescope(lesson: Lesson, result: Result) -> dict[str, Any]:
     if result.cause:
         # Gradescope has no blank mark, and the student can upload again at once.
         return {"score": 0, "output": f"{result.cause} Upload your notebook again.", "tests": []}
-    tests = []
+    tests: list[dict[str, Any]] = []
     for notebook in lesson.notebooks:
         for exercise in notebook.exercises:
             for at in (at for at in exercise.marked if not notebook.master[at].is_manual):
@@ -66,9 +95,25 @@ def _as_gradescope(lesson: Lesson, result: Result) -> dict[str, Any]:
                     "visibility": "after_published" if is_hidden else "visible",
                 }
                 tests.append(test)
+    notes = [*result.notes_for_student, "Written answers are marked by hand."]
+    if result.holds:
+        notes.insert(
+            0,
+            "This score is not final. Something that a person must look at may have cost marks, so "
+            "tell your instructor.",
+        )
+        tests.append(
+            {
+                "name": "Held for the instructor",
+                "output": " ".join(result.holds),
+                "output_format": "text",
+                "status": "failed",
+                "visibility": "hidden",
+            }
+        )
     return {
-        "score": sum(test["score"] for test in tests),
-        "output": " ".join([*result.notes_for_student, "Written answers are marked by hand."]),
+        "score": sum(test.get("score", 0) for test in tests),
+        "output": " ".join(notes),
         "output_format": "text",
         "tests": tests,
     }

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from autograder.commands.lesson_state import opened, refresh, summarise
+from autograder.commands.lesson_state import refresh, summarise
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
+from autograder.gradebook.open_lesson import open_lesson
 from autograder.student.lab import run_jupyter
 
 
 def mark_lesson(course: Course, name: str, jupyter_arguments: Sequence[str]) -> None:
-    with opened(course, name) as (lesson, gradebook):
-        if not gradebook.entries(lesson.name):
+    with open_lesson(course, name) as state:
+        lesson = state.lesson
+        if not state.gradebook.entries(lesson.name):
             raise UserError(
                 f"Nothing is graded yet. First run: pca-course grade {lesson.name} FILE"
             )
@@ -21,5 +23,5 @@ def mark_lesson(course: Course, name: str, jupyter_arguments: Sequence[str]) -> 
     # The formgrader would set the login cookie for its first page alone, and then load no marks.
     options.append("--IdentityProvider.cookie_options=path=/")
     run_jupyter(course.root, [*options, *jupyter_arguments])
-    with opened(course, name) as (lesson, gradebook):
-        summarise(course, lesson, refresh(course, lesson, gradebook))
+    with open_lesson(course, name) as state:
+        summarise(state, refresh(state))

@@ -13,6 +13,7 @@ from autograder.common.progress import progress
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.kit import write_kit
 from autograder.course.lesson import Lesson
+from autograder.course.releases import remember_versions
 from autograder.gradebook.database import CourseGradebook
 from autograder.grading.verify import verify
 from autograder.notebooks.naming import pick_lesson
@@ -39,7 +40,7 @@ def release_lessons(course: Course, wanted: Sequence[str], launcher: Launcher) -
     names = [course.lesson_called(name) for name in wanted] or course.lesson_names()
     if not names:
         raise UserError("There is no lesson to release. Put one at solutions/NAME/NAME.ipynb.")
-    lessons = [Lesson.read(course, name) for name in names]
+    lessons = [Lesson.read(course, name, to_release=True) for name in names]
     launcher.prepare({name for lesson in lessons for name in lesson.libraries()}, [course.root])
     checking = progress(lessons, "Checking", len(lessons))
     if faults := [fault for lesson in checking for fault in verify(course, lesson, launcher)]:
@@ -58,6 +59,7 @@ def publish(course: Course, lessons: Iterable[Lesson]) -> Path:
     with CourseGradebook(course) as gradebook:
         for lesson in lessons:
             gradebook.register(lesson)
+            remember_versions(course, lesson.name, list(lesson.current_versions.values()))
             folder = course.folder("release") / lesson.name
             files = released_files(lesson)
             for name, path in list(files_in(folder)):

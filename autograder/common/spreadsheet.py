@@ -6,11 +6,13 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograder.common.errors import UserError
 from autograder.common.limits import MB
 from pca_helpers.reading.cells import decode_text
+from pca_helpers.validation import InputError
 
 _MOST_MB = 50
 _SEPARATORS = ",;\t|"
@@ -27,14 +29,20 @@ class Sheet:
     header: int = 0
 
     @classmethod
-    def read(cls, path: Path, is_header: Callable[[list[list[str]]], bool], needs: str) -> "Sheet":
+    def read(
+        cls,
+        path: Path,
+        is_header: Callable[[list[list[str]]], bool],
+        needs: str,
+        encoding: str | None = None,
+    ) -> "Sheet":
         """Read a file whose titles are the first row of those that `is_header` accepts."""
         if path.stat().st_size > _MOST_MB * MB:
             raise UserError(f"{path.name} is over {_MOST_MB} MB, so it is not a class's list.")
         raw = path.read_bytes()
         if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UserError(f"{path.name} is a workbook. Save it as CSV, and give that file.")
-        text, encoding = decode_text(raw)
+        text, encoding = _decoded(raw, path, encoding)
         marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         bom = next((mark for mark in marks if raw.startswith(mark)), b"")
         for separator in sorted(_SEPARATORS, key=lambda mark: -text.count(mark)):
@@ -50,8 +58,11 @@ class Sheet:
         return [_value(cell) for cell in self.raw_rows[self.header][:-1]]
 
     def column(self, *keys: str) -> int | None:
-        titles = [title_key(title) for title in self.titles]
-        return next((titles.index(key) for key in keys if key in titles), None)
+        return next((self._keys.index(key) for key in keys if key in self._keys), None)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [title_key(title) for title in self.titles]
 
     def rows(self) -> list[int]:
         """The rows below the titles that hold anything."""
@@ -63,6 +74,10 @@ class Sheet:
         text = _value(cells[column]) if column is not None and column < len(cells) else ""
         return re.sub(r"^(\d+)\.0$", r"\1", text)  # pandas writes ids so, in a column with gaps
 
+    def first(self, row: int, *keys: str) -> str:
+        """Return the row's text in the first of these columns that has any."""
+        return next(filter(None, (self.get(row, self.column(key)) for key in keys)), "")
+
     def set(self, row: int, column: int, text: str) -> None:
         cells = self.raw_rows[row]
         cells[-1:-1] = [""] * (column + 2 - len(cells))
@@ -70,7 +85,26 @@ class Sheet:
 
     def as_bytes(self) -> bytes:
         text = "".join(self.separator.join(row[:-1]) + row[-1] for row in self.raw_rows)
-        return self.bom + text.encode(self.encoding, errors="replace")
+        content = text.encode(self.encoding, errors="replace")
+        return content if content.startswith(self.bom) else self.bom + content
+
+
+def _decoded(raw: bytes, path: Path, stated: str | None) -> tuple[str, str]:
+    """Decode the file, and announce a guess that could have changed a letter."""
+    try:
+        text, encoding = decode_text(raw, stated)
+    except InputError as error:
+        raise UserError(f"{path.name}: {error}") from None
+    if (
+        not stated
+        and not encoding.startswith("utf")
+        and (word := re.search(r"[A-Za-z]*[^\0-\x7f]\w*", text))
+    ):
+        print(
+            f"{path.name} is not UTF-8, and was read as {encoding}, which gives {word[0]!r}. "
+            "If that is misspelt, add --encoding, as in --encoding cp1250."
+        )
+    return text, encoding
 
 
 def title_key(title: str) -> str:

@@ -1,6 +1,8 @@
 """What a course's nbgrader_config.py calls, so that nbgrader's own tools work on our layout."""
 
 import math
+import re
+from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
@@ -19,6 +21,8 @@ def configure(c: Config) -> None:
     """Set nbgrader's folders and steps to ours. Every course's settings import this by name."""
     c.CourseDirectory.source_directory = "solutions"
     c.CourseDirectory.release_directory = "lessons"
+    if re.search("[?%]", str(Path.cwd())):  # nbgrader would write the path into a URL as it is
+        c.CourseDirectory.db_url = "sqlite:///gradebook.db"
     # Students may play with a teaching cell. Grading puts it back.
     c.LockCells.lock_readonly_cells = False
     c.GenerateAssignment.preprocessors = [

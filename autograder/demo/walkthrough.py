@@ -5,15 +5,17 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from autograder.commands.accept import accept_marks
 from autograder.commands.export import export_lesson
 from autograder.commands.grade import grade_lesson
 from autograder.commands.release import create_course
 from autograder.common.files import write_file, write_zip
-from autograder.course.folder import CONFIG_FILE
+from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.lesson import Lesson
 from autograder.demo import downloads
 from autograder.demo.damage import FATAL, HARMLESS, saved
 from autograder.demo.downloads import Upload
+from autograder.demo.habits import COSTLESS, HELD
 from autograder.demo.simulate import attempt
 from autograder.gradebook.database import CourseGradebook
 from autograder.sandbox.launch import Launcher
@@ -34,6 +36,11 @@ def run_demo(folder: Path, size: int, wanted: str | None, launcher: Launcher) ->
     print("Some make typical mistakes, some are late, and many of their files are damaged.")
     print(f"\n$ pca-course grade {lesson.name} {download.name}", flush=True)
     grade_lesson(course, lesson.name, launcher, download)
+    _email_a_replacement(course, lesson, uploads[:2][-1], launcher)
+    if size >= 3:
+        student = _id_of(uploads[2])
+        print(f"\n$ pca-course accept {lesson.name} {student}")
+        accept_marks(course, lesson.name, [student])
     with CourseGradebook(course) as stored:
         _mark_most(stored.gradebook, lesson)
     print("\nAll but three students' written answers now have simulated marks.")
@@ -46,19 +53,44 @@ def run_demo(folder: Path, size: int, wanted: str | None, launcher: Launcher) ->
 
 
 def simulated_class(lesson: Lesson, size: int) -> list[Upload]:
-    """The first few hand in clean files, and the next ones one kind of damage each."""
+    """Give the first students a habit each, and the rest one kind of damage each.
+
+    The first also hands in twice, and the third's second upload is cut off.
+    """
     notebook = lesson.notebooks[0]
     name = f"{notebook.name}.ipynb"
+    habits = dict(enumerate(COSTLESS.values(), start=1))
+    habits |= dict(enumerate(HELD.values(), start=20))
     damage = dict(enumerate([*HARMLESS.values(), *FATAL.values()], start=5))
     uploads = []
     for number in range(1, size + 1):
         worked = attempt(notebook, seed=number).notebook
-        files = damage[number](worked, name) if number in damage else {name: saved(worked)}
+        files = habits[number](worked) if number in habits else {}
+        files |= damage[number](worked, name) if number in damage else {name: saved(worked)}
         uploads.append(
             Upload(number, f"Student{number:02}", "Simulated", files, late=number % 9 == 3)
         )
     first_try = {name: saved(attempt(notebook, seed=0, skill=0.2).notebook)}
-    return [replace(uploads[0], files=first_try, time=uploads[0].time - timedelta(1)), *uploads]
+    again = [replace(uploads[0], files=first_try, time=uploads[0].time - timedelta(1))]
+    for upload in uploads[2:3]:
+        cut_off = {name: upload.files[name][:5000]}
+        again.append(replace(upload, files=cut_off, time=upload.time + timedelta(hours=1)))
+    return [*uploads, *again]
+
+
+def _email_a_replacement(
+    course: Course, lesson: Lesson, upload: Upload, launcher: Launcher
+) -> None:
+    emailed = course.root / "emailed.ipynb"
+    write_file(emailed, saved(attempt(lesson.notebooks[0], upload.number, skill=1).notebook))
+    print(
+        f"\n$ pca-course grade {lesson.name} {emailed.name} --student {_id_of(upload)}", flush=True
+    )
+    grade_lesson(course, lesson.name, launcher, emailed, _id_of(upload))
+
+
+def _id_of(upload: Upload) -> str:
+    return f"{upload.last}{upload.first}-{1000 + upload.number}".lower()
 
 
 def _mark_most(gradebook: Any, lesson: Lesson) -> None:

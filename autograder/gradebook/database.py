@@ -6,70 +6,28 @@ marks. So this works on its tables directly, by column and by key.
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from typing import Any, Self
 
 from nbgrader import api
-from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import create_engine, delete, insert, inspect, or_, select, update
+from sqlalchemy import delete, insert, select, update
 
-from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.intake.identity import Student
-from autograder.notebooks.cells import Role
-from autograder.notebooks.lesson_notebook import Notebook
-
-Key = tuple[str, str]  # the names of a notebook and of a cell in it
-
-
-@dataclass(frozen=True)
-class Grade:
-    auto: float | None
-    manual: float | None
-    extra: float | None
-    needs_marking: bool
-
-    @property
-    def score(self) -> float:
-        return (self.manual if self.manual is not None else self.auto or 0) + (self.extra or 0)
-
-
-@dataclass
-class Entry:
-    """What the gradebook holds on one student's submission."""
-
-    timestamp: datetime | None
-    extension: timedelta | None
-    grades: dict[Key, Grade] = field(default_factory=dict)
-    comments: dict[Key, str] = field(default_factory=dict)
-
-
-def _create_if_new(url: str) -> None:
-    """Make a new gradebook's tables, without the slow `alembic` command that nbgrader runs."""
-    engine = create_engine(url)
-    if not inspect(engine).has_table("alembic_version"):
-        from alembic.runtime.migration import MigrationContext
-        from alembic.script import ScriptDirectory
-
-        with engine.begin() as connection:
-            # A gradebook with marks and no version is an old one, for `nbgrader db upgrade`.
-            is_new = not inspect(connection).has_table("student")
-            if is_new or not connection.scalar(select(api.Student.id).limit(1)):
-                api.Base.metadata.create_all(connection)
-                MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
-    engine.dispose()
+from autograder.gradebook.cell_rows import register_cells
+from autograder.gradebook.connecting import connect
+from autograder.gradebook.entries import Entry, Grade, HandMark, Key
+from autograder.gradebook.grade_rows import delete_submitted, save_cells, write_by_hand
+from autograder.intake.names import Student
 
 
 class CourseGradebook:
     """A course's gradebook.db, open for reading and writing."""
 
     def __init__(self, course: Course) -> None:
-        layout = course.layout
-        self._course_id = layout.course_id or "default_course"
-        _create_if_new(layout.db_url)
-        self.gradebook = api.Gradebook(layout.db_url, self._course_id)
+        self._course_id = course.layout.course_id or "default_course"
+        self.gradebook = connect(course, self._course_id)
         self._db = self.gradebook.db
 
     def __enter__(self) -> Self:
@@ -86,55 +44,8 @@ class CourseGradebook:
             row = self._row(
                 api.Notebook, {"kernelspec": kernel}, name=notebook.name, assignment_id=assignment
             )
-            self._register_cells(notebook, row)
+            register_cells(self._db, notebook.master, row)
         self._db.commit()
-
-    def _register_cells(self, notebook: Notebook, notebook_id: str) -> None:
-        wanted: dict[tuple[type, str], dict[str, Any]] = {}
-        for cell in notebook.master:
-            if "checksum" in cell.nbgrader:
-                wanted[api.SourceCell, cell.name] = {
-                    "cell_type": cell.kind,
-                    "locked": cell.role is not Role.ANSWER,
-                    "source": cell.source,
-                    "checksum": cell.nbgrader["checksum"],
-                }
-            if cell.points is not None:
-                table = api.TaskCell if cell.nbgrader.get("task") else api.GradeCell
-                wanted[table, cell.name] = {"cell_type": cell.kind, "max_score": cell.points}
-            if cell.role is Role.ANSWER:
-                wanted[api.SolutionCell, cell.name] = {}
-        stored = {
-            (table, row.name): row
-            for table in (api.SourceCell, api.GradeCell, api.TaskCell, api.SolutionCell)
-            for row in self._db.scalars(select(table).filter_by(notebook_id=notebook_id))
-        }
-        for key in stored.keys() - wanted.keys():
-            self._remove_cell(stored[key])
-        for (table, name), values in wanted.items():
-            row = stored.get((table, name)) or table(name=name, notebook_id=notebook_id)
-            if row.id and "max_score" in values and row.max_score != values["max_score"]:
-                marked = (api.Grade.cell_id == row.id) & api.Grade.manual_score.is_not(None)
-                self._db.execute(
-                    update(api.Grade.__table__).where(marked), {"needs_manual_grade": True}
-                )
-            for column, value in values.items():
-                setattr(row, column, value)
-            self._db.add(row)
-
-    def _remove_cell(self, row: Any) -> None:
-        by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit.is_not(None))
-        for table, manual in (
-            (api.Grade, by_hand),
-            (api.Comment, api.Comment.manual_comment != ""),
-        ):
-            if self._db.scalar(select(table.id).where(table.cell_id == row.id, manual).limit(1)):
-                raise UserError(
-                    f"The cell {row.name} is gone from the solution, but it has manual marks or "
-                    "comments. Put it back; to drop the exercise, set its points to 0."
-                )
-            self._db.execute(delete(table).where(table.cell_id == row.id))
-        self._db.delete(row)
 
     def students(self) -> list[Student]:
         columns = [getattr(api.Student, field.name) for field in fields(Student)]
@@ -153,8 +64,9 @@ class CourseGradebook:
         lesson: str,
         student: str,
         timestamp: datetime | None,
-        scores: Mapping[Key, float | None],
+        scores: Mapping[str, Mapping[str, float | None]],
         changed: Collection[Key],
+        restored: Mapping[Key, HandMark],
     ) -> None:
         """Write automatic scores. A manual mark stays, and is flagged if its answer has changed."""
         self._row(api.Student, {}, id=student)
@@ -167,52 +79,83 @@ class CourseGradebook:
         )
         notebooks = select(api.Notebook.id, api.Notebook.name).filter_by(assignment_id=assignment)
         for notebook_id, name in self._db.execute(notebooks).all():
+            if name not in scores:
+                delete_submitted(self._db, notebook_id=notebook_id, assignment_id=submission)
+                continue
             submitted = self._row(
                 api.SubmittedNotebook, {}, notebook_id=notebook_id, assignment_id=submission
             )
-            own = {cell: score for (notebook, cell), score in scores.items() if notebook == name}
-            if self._save_cells(notebook_id, submitted, own, {c for n, c in changed if n == name}):
+            if save_cells(
+                self._db, notebook_id, submitted, scores[name], {c for n, c in changed if n == name}
+            ):
                 self._row(api.SubmittedNotebook, {"flagged": True}, id=submitted)
+            for (notebook, cell), mark in restored.items():
+                if notebook == name:
+                    write_by_hand(self._db, submitted, notebook_id, cell, mark)
         self._db.commit()
 
-    def _save_cells(
-        self, notebook_id: str, submitted: str, scores: dict[str, float | None], changed: set[str]
-    ) -> bool:
-        cell, grade, comment = api.BaseCell.__table__, api.Grade.__table__, api.Comment.__table__
-        rows = self._db.execute(
-            select(
-                cell, grade.c.id.label("grade"), grade.c.manual_score, grade.c.needs_manual_grade
-            )
-            .add_columns(comment.c.id.label("comment"))
-            .outerjoin(grade, (grade.c.cell_id == cell.c.id) & (grade.c.notebook_id == submitted))
-            .outerjoin(
-                comment, (comment.c.cell_id == cell.c.id) & (comment.c.notebook_id == submitted)
-            )
-            .where(cell.c.notebook_id == notebook_id)
+    def _submission(self, lesson: str, student: str) -> str | None:
+        assignment = self._row(api.Assignment, {}, name=lesson)
+        table = api.SubmittedAssignment.__table__
+        return self._db.scalar(
+            select(table.c.id).filter_by(assignment_id=assignment, student_id=student)
         )
-        new_grades, old_grades, new_comments, outdated = [], [], [], False
-        for row in rows:
-            keys = {"cell_id": row.id, "notebook_id": submitted}
-            if row.type != "GradeCell" and row.comment is None:
-                new_comments.append(keys)
-            if row.type != "SolutionCell" and row.name in scores:
-                needs_marking = scores[row.name] is None
-                if row.manual_score is not None:
-                    needs_marking = row.needs_manual_grade or row.name in changed
-                    outdated |= row.name in changed
-                values = {"auto_score": scores[row.name], "needs_manual_grade": needs_marking}
-                if row.grade is None:
-                    new_grades.append(keys | values)
-                else:
-                    old_grades.append({"id": row.grade} | values)
-        for statement, batch in (
-            (insert(grade), new_grades),
-            (update(api.Grade), old_grades),
-            (insert(comment), new_comments),
+
+    def delete_submission(self, lesson: str, student: str) -> None:
+        """Delete a student's marks on a lesson. The manual ones must be kept elsewhere first."""
+        if submission := self._submission(lesson, student):
+            delete_submitted(self._db, assignment_id=submission)
+            self._db.execute(delete(api.SubmittedAssignment.__table__).filter_by(id=submission))
+        self._db.commit()
+
+    def move_submission(self, lesson: str, old: str, new: str) -> None:
+        """Give one student's marks on a lesson to another, who has none."""
+        if submission := self._submission(lesson, old):
+            self.delete_submission(lesson, new)  # which may be there for an extension
+            self._row(api.Student, {}, id=new)
+            self._row(api.SubmittedAssignment, {"student_id": new}, id=submission)
+        self._db.commit()
+
+    def delete_student(self, student: str) -> None:
+        """Take a student off the list, unless marks of a lesson that we do not know remain."""
+        if not self._db.scalar(
+            select(api.SubmittedAssignment.id).filter_by(student_id=student).limit(1)
         ):
-            if batch:
-                self._db.execute(statement, batch)
-        return outdated
+            self._db.execute(delete(api.Student.__table__).filter_by(id=student))
+        self._db.commit()
+
+    def confirm(self, lesson: str, student: str, marks: Mapping[Key, HandMark]) -> None:
+        """Take the flags off these manual marks."""
+        submitted = api.SubmittedNotebook
+        rows = select(submitted.id, submitted.notebook_id, api.Notebook.name).join(api.Notebook)
+        own = rows.where(submitted.assignment_id == self._submission(lesson, student))
+        for submitted_id, notebook_id, name in self._db.execute(own).all():
+            self._row(submitted, {"flagged": False}, id=submitted_id)
+            for (notebook, cell), mark in marks.items():
+                if notebook == name:
+                    write_by_hand(
+                        self._db,
+                        submitted_id,
+                        notebook_id,
+                        cell,
+                        replace(mark, needs_confirming=False),
+                    )
+        self._db.commit()
+
+    def drop_unused_notebooks(self, lesson: Lesson) -> None:
+        """Forget a notebook that is no longer the lesson's, once nobody has marks on it."""
+        assignment = self._row(api.Assignment, {}, name=lesson.name)
+        used = select(api.SubmittedNotebook.notebook_id)
+        unused = select(api.Notebook.id).where(
+            api.Notebook.assignment_id == assignment,
+            api.Notebook.name.not_in([notebook.name for notebook in lesson.notebooks]),
+            api.Notebook.id.not_in(used),
+        )
+        for notebook_id in self._db.scalars(unused).all():
+            register_cells(self._db, [], notebook_id)
+            self._db.flush()
+            self._db.execute(delete(api.Notebook.__table__).filter_by(id=notebook_id))
+        self._db.commit()
 
     def entries(self, lesson: str) -> dict[str, Entry]:
         """Each student's marks and comments, as they stand now."""
@@ -242,17 +185,28 @@ class CourseGradebook:
         for student, notebook, cell, text in rows(api.Comment, api.Comment.manual_comment):
             if text:
                 entries[student].comments[notebook, cell] = text
+        penalties = select(submission.student_id, submitted.late_submission_penalty).join(submitted)
+        for student, penalty in self._db.execute(penalties.where(of_lesson)):
+            entries[student].penalty += penalty or 0
         self._db.commit()
         return entries
 
     def due_date(self, lesson: str) -> datetime | None:
         return self._db.scalar(select(api.Assignment.duedate).filter_by(name=lesson))
 
-    def set_due_date(self, lesson: str, due: datetime) -> None:
+    def set_due_date(self, lesson: str, due: datetime | None) -> None:
         self._row(api.Assignment, {"duedate": due}, name=lesson)
         self._db.commit()
 
-    def set_extension(self, lesson: str, student: str, extension: timedelta) -> None:
+    def extensions(self, lesson: str) -> dict[str, float]:
+        """Return each student's extension, in seconds beyond the due date."""
+        table = api.SubmittedAssignment.__table__
+        own = select(table.c.student_id, table.c.extension).filter_by(
+            assignment_id=self._row(api.Assignment, {}, name=lesson)
+        )
+        return {student: by.total_seconds() for student, by in self._db.execute(own) if by}
+
+    def set_extension(self, lesson: str, student: str, extension: timedelta | None) -> None:
         assignment = self._row(api.Assignment, {}, name=lesson)
         keys = {"assignment_id": assignment, "student_id": student}
         self._row(api.SubmittedAssignment, {"extension": extension}, **keys)

@@ -1,22 +1,26 @@
-"""Where each student stands now, with manual marks and late penalties counted."""
+"""Where each student stands now, with manual marks, late penalties and holds counted."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from nbgrader.preprocessors import AssignLatePenalties
 
-from autograder.course.folder import Course
-from autograder.course.lesson import Lesson
-from autograder.course.submitted import submitters
-from autograder.gradebook.database import CourseGradebook, Entry, Key
-from autograder.gradebook.results import current_result
+from autograder.common.files import digest
+from autograder.course.submitted import submitted_files, submitters
+from autograder.gradebook.entries import Entry, Key
+from autograder.gradebook.kept_marks import KeptMarks
+from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.storing import current_result
+from autograder.grading.fingerprints import work_digest
 from autograder.grading.result import Result
-from autograder.intake.identity import Student
-from autograder.intake.ledger import Ledger, SubmissionDetails
+from autograder.intake.attempts import Counting, counting
+from autograder.intake.ledger import Extension, History
+from autograder.intake.names import Student
 
 _NOT_GRADED = "It has not been graded since the work or the lesson changed. Run grade again."
+_HOW_TO_LINK = "If this is someone else on your list, join the two with: pca-course link"
 
 
 @dataclass
@@ -24,11 +28,19 @@ class Standing:
     """One student's result, marks and lateness on one lesson."""
 
     student: Student
-    details: SubmissionDetails
+    history: History
+    counting: Counting
     result: Result
     entry: Entry
     seconds_late: float = 0
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
+    reasons_to_hold: list[str] = field(default_factory=list)  # whether or not they were accepted
+    to_confirm: list[str] = field(default_factory=list)  # about manual marks, in words
+    group: Student | None = None  # whose mark this is, if it comes from a group's work
+
+    @property
+    def is_anonymous(self) -> bool:
+        return not self.student.name and any(a.sender.is_anonymous for a in self.history.attempts)
 
     @property
     def earned(self) -> float:
@@ -36,69 +48,165 @@ class Standing:
 
     @property
     def penalty(self) -> float:
-        return sum(self.penalties.values())
+        return 0 if self.given is not None else sum(self.penalties.values())
+
+    @property
+    def given(self) -> float | None:
+        """The total that the instructor gave outright for this work."""
+        given = self.history.given
+        return given.score if given and given.work == self.result.work else None
+
+    @property
+    def is_graded(self) -> bool:
+        return self.given is not None or not self.result.cause
 
     @property
     def unmarked(self) -> list[Key]:
-        return [key for key, grade in self.entry.grades.items() if grade.needs_marking]
+        grades = {} if self.given is not None else self.entry.grades
+        return [key for key, grade in grades.items() if grade.needs_marking]
 
     @property
     def so_far(self) -> float:
-        return round(self.earned - self.penalty, 2)
+        return round(self.earned - self.penalty, 2) if self.given is None else self.given
+
+    def acceptance(self, reason: str) -> str:
+        """What is recorded when a hold is accepted. It lapses if other work is handed in."""
+        return digest(f"{self.result.work} {reason}".encode(errors="replace"))[:16]
+
+    def _open(self, reasons: list[str]) -> list[str]:
+        return [text for text in reasons if self.acceptance(text) not in self.history.accepted]
+
+    @property
+    def holds(self) -> list[str]:
+        return self._open(self.reasons_to_hold) if self.is_graded else []
+
+    @property
+    def doubts(self) -> list[str]:
+        doubts = [f"{d.text} {_HOW_TO_LINK}" for d in self.history.doubts if not d.holds_marks]
+        sender = self.history.sender_at("Canvas")
+        if sender and sender.is_group and not self.history.members:
+            doubts.append(
+                "This is a group's work. Give --roster with a group column, so that every member "
+                "gets the mark."
+            )
+        return doubts
 
     @property
     def total(self) -> float | None:
         """The final mark, if there is one yet."""
-        return None if self.result.cause or self.unmarked else self.so_far
+        return self.so_far if self.is_graded and not (self.unmarked or self.holds) else None
 
     @property
     def status(self) -> str:
-        if self.result.cause:
+        if not self.is_graded:
             return "not graded"
+        if self.holds:
+            return "held"
         return f"{len(self.unmarked)} to mark" if self.unmarked else "complete"
 
     @property
     def attention(self) -> list[str]:
-        outdated = [
-            f"The answer for {key[1]} has changed since it was marked, or its points have. "
-            "The mark is kept; confirm or change it in the formgrader."
-            for key in self.unmarked
-            if self.entry.grades[key].manual is not None
-        ]
-        cause = [self.result.cause] if self.result.cause else []
-        return [
-            *cause,
-            *self.details.attention,
-            *self.result.attention,
-            *self.result.faulty_tests,
-            *outdated,
-        ]
+        if self.given is not None:
+            return self.holds
+        result = self.result
+        found = [result.cause, *self.holds, *self._open(self.doubts), *self.counting.attention]
+        return list(
+            filter(None, [*found, *result.attention, *result.faulty_tests, *self.to_confirm])
+        )
 
 
-def standings(
-    course: Course, lesson: Lesson, gradebook: CourseGradebook, ledger: Ledger
-) -> Iterator[Standing]:
-    """Yield each student's standing, one at a time since each holds their figures."""
-    entries, due = gradebook.entries(lesson.name), gradebook.due_date(lesson.name)
-    known = {student.id: student for student in gradebook.students()}
+def standings(state: OpenLesson) -> Iterator[Standing]:
+    """Yield each submission's standing, one at a time since each holds its figures."""
+    course, lesson, histories = state.course, state.lesson, state.ledger.students
+    entries, due = state.gradebook.entries(lesson.name), state.gradebook.due_date(lesson.name)
     assigner = AssignLatePenalties(config=course.config)
     plugin = assigner.plugin_class(parent=assigner)
-    for name in submitters(course, lesson.name):
-        result = current_result(course, lesson, name, entries.get(name)) or Result("", _NOT_GRADED)
+    handed_in = set(submitters(course, lesson.name))
+    groups = {
+        m: holder
+        for holder in handed_in
+        for m in histories.get(holder, History()).members
+        if m != holder
+    }
+    for name in sorted(handed_in | {name for name, history in histories.items() if history.given}):
+        result = current_result(course, lesson, name, entries.get(name))
+        if not result:
+            result = Result(
+                "", _NOT_GRADED, work=work_digest(submitted_files(course, lesson.name, name))
+            )
         entry = Entry(None, None) if result.cause else entries[name]
-        details = ledger.students.get(name, SubmissionDetails())
-        standing = Standing(known.get(name, Student(name)), details, result, entry)
-        standing.seconds_late = _seconds_late(entry, due, details.late)
+        history = histories.get(name, History())
+        standing = Standing(state.class_list.get(name), history, counting(history), result, entry)
+        granted = [e for m in history.members if (e := histories.get(m, History()).extension)]
+        standing.seconds_late = _seconds_late(
+            standing, due, max(granted, key=lambda each: each.until, default=None)
+        )
         if standing.seconds_late:
             standing.penalties = _penalties(standing, plugin)
+        standing.reasons_to_hold = _reasons_to_hold(standing)
+        if name in groups:
+            group = state.class_list.get(groups[name]).label
+            standing.reasons_to_hold.append(
+                f"This student is also in {group}, which handed in. Accept this mark, or give the "
+                "group's with --score."
+            )
+        standing.to_confirm = _to_confirm(state, standing)
         yield standing
 
 
-def _seconds_late(entry: Entry, due: datetime | None, flagged: bool) -> float:
-    if entry.timestamp and due:
-        return max(0, (entry.timestamp - due - (entry.extension or timedelta())).total_seconds())
+def by_student(state: OpenLesson, submissions: list[Standing]) -> list[Standing]:
+    """Return a standing for each student: a group's members each get the group's."""
+    own = {standing.student.id for standing in submissions}
+    found = []
+    for standing in submissions:
+        members = standing.history.members
+        if not members or standing.student.id in members:
+            found.append(standing)
+        found += [
+            replace(standing, student=state.class_list.get(member), group=standing.student)
+            for member in members
+            if member not in own
+        ]
+    return found
+
+
+def _reasons_to_hold(standing: Standing) -> list[str]:
+    history = standing.history
+    doubts = [f"{d.text} {_HOW_TO_LINK}" for d in history.doubts if d.holds_marks]
+    reasons = [*doubts, *standing.counting.holds, *standing.result.holds]
+    if history.given and standing.given is None:
+        reasons.append(f"You gave {history.given.score:g} for what was handed in before this.")
+    return reasons
+
+
+def _to_confirm(state: OpenLesson, standing: Standing) -> list[str]:
+    outdated = [key for key in standing.unmarked if standing.entry.grades[key].is_by_hand]
+    if not outdated:
+        return []
+    notebooks = {notebook.name: notebook for notebook in state.lesson.notebooks}
+    kept = KeptMarks.load(state.course, state.lesson.name, standing.student.id)
+    notes = []
+    for name, cell in outdated:
+        title = notebooks[name].title_of(notebooks[name].positions[cell])
+        note = (
+            f"“{title}” has changed since it was marked, or its points, or code that it rests on."
+        )
+        earlier = kept.given_for((name, cell), standing.result.bases[name][cell])
+        if earlier and earlier.score is not None:
+            note += f" This very answer was once given {earlier.score:g}."
+        notes.append(note)
+    return [
+        *dict.fromkeys(notes),
+        "Manual marks are kept: change them with mark, or confirm them with accept.",
+    ]
+
+
+def _seconds_late(standing: Standing, due: datetime | None, of_members: Extension | None) -> float:
+    extension, timestamp = standing.history.extension or of_members, standing.entry.timestamp
+    if timestamp and due:
+        return max(0, (timestamp - max(due, extension.until if extension else due)).total_seconds())
     # Canvas says that work was late, and not by how much, so assume the least.
-    return float(flagged and not entry.extension)
+    return 1 if standing.counting.late and not extension else 0
 
 
 def _penalties(standing: Standing, plugin: Any) -> dict[str, float]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from autograder.common.markdown import inert_html
 from autograder.course.nbgrader_setup import GUIDE_TAG
-from autograder.judging.judge import Run
+from autograder.judging.marks import Run
 from autograder.notebooks.cells import Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import Step

@@ -1,16 +1,22 @@
-"""Words what each step of grading found, and adds it to the result."""
+"""Words what each step of grading found, as a note or as a reason to hold the marks."""
 
 import re
+from collections import defaultdict
 from pathlib import PurePosixPath
 
-from autograder.course.choosing import ChosenNotebook, NotebookChoice
+from autograder.common.errors import MachineFault
+from autograder.course.finding_notebook import ChosenNotebook, NotebookChoice
 from autograder.course.lesson import Lesson
 from autograder.grading.result import Result
 from autograder.intake.ledger import FileStatus
-from autograder.judging.judge import Run
+from autograder.judging.marks import Run
+from autograder.judging.work import Work
+from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
-from autograder.notebooks.repair import Repaired, Step
+from autograder.notebooks.repair import Repaired, is_untouched, match_cells
 
+_LEAST_WORDS = 4  # in prose that could be an answer, and is not just a name
+_DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pages")
 _NO_FILE = re.compile(r".{0,200}No such file or directory(: .{0,200})?")
 
 
@@ -23,13 +29,16 @@ def on_choice(result: Result, lesson: Lesson, choice: NotebookChoice) -> None:
     if not choice.notebooks or (missing and causes):
         result.cause = " ".join(causes[:5]) or "No notebook was handed in."
         return
-    result.attention += [
-        f"{name}.ipynb was not handed in, so it earns nothing." for name in missing
-    ]
+    result.holds += [f"{name}.ipynb was not handed in, so it earns nothing." for name in missing]
     result.notes += causes[:5]
     for name in choice.passed_over:
         result.unused[name] = [FileStatus.SUPERSEDED, "another copy has as many answers, or more"]
         result.attention.append(f"There are several copies of the notebook; {name} was not used.")
+    if choice.rivals:
+        result.holds.append(
+            f"{', '.join(choice.rivals)} has as many answers as the copy that was graded, but "
+            "they differ. Ask which is meant, and grade that file."
+        )
 
 
 def on_repairs(
@@ -37,21 +46,119 @@ def on_repairs(
     notebook: Notebook,
     chosen: ChosenNotebook,
     repaired: Repaired,
-    as_run: list[Step],
 ) -> None:
     """Say how what was run differs from what was handed in."""
     if chosen.file and PurePosixPath(chosen.file).name != f"{notebook.name}.ipynb":
         result.notes.append(f"The notebook was handed in as {chosen.file}.")
-    if as_run != repaired.steps:
-        result.notes.append("A file's path was changed to that of the file handed in.")
     result.notes += repaired.notes
 
 
-def on_run(result: Result, run: Run) -> None:
-    """Say what stopped a cell or a test."""
-    result.attention += run.problems
-    result.faulty_tests += run.faulty_tests
+def on_run(result: Result, notebook: Notebook, run: Run) -> None:
+    """Say what stopped a cell or a test, and hold the marks that our environment cost."""
+    result.attention += run.stops
+    result.was_stopped |= bool(run.stops)
+    for position, error in run.faulty_tests.items():
+        result.faulty_tests.append(
+            f"A test of {notebook.title_of(position)} itself failed, with {error}."
+        )
     if found := next(filter(None, map(_NO_FILE.search, run.errors)), None):
         result.attention.append(
             f"A cell needs a file that was not handed in, or not found. {found[0]}"
         )
+    by_cause = defaultdict(list)
+    for position, obstacle in sorted(run.obstacles.items()):
+        if obstacle.is_machine_fault:
+            raise MachineFault(obstacle.cause)
+        by_cause[obstacle.cause].append(position)
+        result.graded_with = ""  # the instructor may supply what was missing
+    for cause, positions in by_cause.items():
+        result.holds.append(
+            f"{_titles(notebook, positions)} needed something that grading lacks or refuses "
+            f"({cause}). Install the package or get the file, and grade again; or mark it by hand."
+        )
+
+
+def on_changed_questions(result: Result, notebook: Notebook, changed: set[str]) -> None:
+    """Hold work that answers an earlier kit's question, unless it is right for the new one too."""
+    marks = result.notebooks[notebook.name].marks
+    positions = [
+        exercise.answer
+        for exercise in notebook.exercises
+        if notebook.released[exercise.answer].name in changed
+        and any(
+            marks[c.name].score != c.points
+            for c in (notebook.released[at] for at in exercise.marked)
+        )
+    ]
+    if positions:
+        result.holds.append(
+            f"This was done on an earlier kit, and {_titles(notebook, positions)} changed since. "
+            "Mark that by hand against the earlier question, or ask for it again."
+        )
+
+
+def on_saved_passes(result: Result, notebook: Notebook, cells: list[Cell], run: Run) -> None:
+    """List each check that had passed when the notebook was saved, and fails here."""
+    same, corrected = [], []
+    for cell, position in zip(cells, match_cells(cells, notebook.released), strict=True):
+        if position is None or not cell.shows_pass or position in run.obstacles:
+            continue
+        test = notebook.released[position]
+        if (
+            test.role is Role.TEST
+            and test.points
+            and not notebook.is_hidden(position)
+            and run.marks[test.name].score == 0
+        ):
+            if cell.text == test.text:
+                same.append(position)
+            elif cell.is_as_handed_out:
+                corrected.append(position)
+    if same:
+        result.holds.append(
+            f"{_titles(notebook, same)} passed in the saved notebook, and fails here. See in the "
+            "feedback whether the student caused that, as by running cells out of order."
+        )
+    if corrected:
+        result.attention.append(
+            f"{_titles(notebook, corrected)} passed in the saved notebook, and fails the test as "
+            "it now stands."
+        )
+
+
+def on_blanks(result: Result, notebook: Notebook, chosen: ChosenNotebook, files: list[str]) -> None:
+    """Hold blank answers where the work is likely to be somewhere else."""
+    collected = result.notebooks[notebook.name]
+    written = {c.name for c in notebook.released if c.is_manual and c.kind == "markdown"}
+    blank = [notebook.positions[name] for name in written if collected.marks[name].score == 0]
+    others = [w for name, work in collected.work.items() if name not in written for w in work]
+    is_untouched_notebook = all(
+        is_untouched(work.source, notebook.released[notebook.positions[name]])
+        for name, works in collected.work.items()
+        for work in works
+    ) and not any(mark.score for mark in collected.marks.values())
+    if chosen.file and collected.work and is_untouched_notebook:
+        result.holds.append(
+            f"No answer in {chosen.file} is filled in. Ask whether it is the right copy."
+        )
+    elif blank and any(map(_is_prose, [*others, *collected.elsewhere])):
+        result.holds.append(
+            f"{_titles(notebook, blank)} is blank, but there is new prose elsewhere in the "
+            "notebook. If that is the answer, mark it by hand."
+        )
+    elif blank and (documents := [name for name in files if name.lower().endswith(_DOCUMENTS)]):
+        result.holds.append(
+            f"{_titles(notebook, blank)} is blank, but {documents[0]} was handed in too. If the "
+            "answer is there, mark it by hand."
+        )
+
+
+def _is_prose(work: Work) -> bool:
+    """Whether a cell holds sentences: Markdown, or code that is nothing but comments."""
+    lines = [line for line in work.source.splitlines() if line.strip()]
+    is_words = work.kind == "markdown" or all(line.lstrip().startswith("#") for line in lines)
+    return is_words and len(re.findall(r"\w+", work.source)) >= _LEAST_WORDS
+
+
+def _titles(notebook: Notebook, positions: list[int]) -> str:
+    return "; ".join(dict.fromkeys(f"“{notebook.title_of(at)}”" for at in sorted(positions)))

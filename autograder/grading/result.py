@@ -1,45 +1,50 @@
 """All that grading found out about one submission, as it is kept beside the autograded notebook."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from autograder.common.records import DamagedRecord, Json, read_record, write_record
-from autograder.judging.judge import Mark
-from autograder.sandbox.outputs import Output
+from autograder.judging.work import NotebookResult
 
 _FILE = "pca-course.json"
 
 
 @dataclass(frozen=True)
-class Work:
-    """One of the student's cells, with what it printed and drew."""
+class Basis:
+    """What a manual mark on one cell is given for. None stands for what is not known."""
 
-    kind: str
-    source: str
-    outputs: list[Output]
+    answer: str  # a digest of the exercise's own cells
+    automatic: float | None = None  # the score that the mark overrides
+    code: str | None = None  # a digest of the untested code that a written answer may describe
+    data: str | None = None  # a digest of the student's own files that the code read
 
-
-@dataclass
-class NotebookResult:
-    marks: dict[str, Mark]  # by the cell's name
-    work: dict[str, list[Work]]  # by the name of each exercise's answer cell
-    elsewhere: list[Work]  # the student's cells that belong to no exercise
+    def differs(self, other: "Basis") -> bool:
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return any(None not in pair and pair[0] != pair[1] for pair in pairs)
 
 
 @dataclass
 class Result:
-    """`cause` says why nothing could be graded. `answers` then stays that of the last grading."""
+    """What grading one submission found.
+
+    `cause` says why nothing could be graded; `bases` then stays that of the last grading. The
+    student sees `notes` and `attention`. `holds` and `faulty_tests` are for the instructor alone,
+    since they may quote hidden data. A result with no `graded_with` is made again by every run.
+    """
 
     fingerprint: str
     cause: str = ""
     notebooks: dict[str, NotebookResult] = field(default_factory=dict)
-    answers: dict[str, dict[str, str]] = field(
-        default_factory=dict
-    )  # digests, by notebook and cell
+    bases: dict[str, dict[str, Basis]] = field(default_factory=dict)  # by notebook and cell
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
-    faulty_tests: list[str] = field(default_factory=list)  # their errors may quote hidden data
-    unused: dict[str, list[str]] = field(default_factory=dict)  # by file: its fate, and why
+    faulty_tests: list[str] = field(default_factory=list)
+    holds: list[str] = field(default_factory=list)
+    unused: dict[str, list[str]] = field(default_factory=dict)  # by file: its status, and why
+    graded_with: str = ""
+    work: str = ""
+    was_stopped: bool = False  # whether a limit or a crash ended a cell
+    earlier_total: float | None = None  # before this work replaced other work
 
     @classmethod
     def load(cls, folder: Path) -> "Result | None":
@@ -72,4 +77,8 @@ def _from_format_1(stored: Json) -> Json:
             mark["mistake_is_option"] = mark["mistake"].startswith("chose")
     faulty = [note for note in stored["attention"] if note.startswith("A test itself failed")]
     attention = [note for note in stored["attention"] if note not in faulty]
-    return stored | {"attention": attention, "faulty_tests": faulty}
+    bases = {
+        name: {cell: {"answer": answer} for cell, answer in answers.items()}
+        for name, answers in stored["answers"].items()
+    }
+    return stored | {"bases": bases, "attention": attention, "faulty_tests": faulty}

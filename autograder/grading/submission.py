@@ -1,54 +1,59 @@
 """Grades one student's files: choose the notebook, repair it, run it, judge it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.checks.engine.verdict import State
-from autograder.common.files import digest
+from autograder.common.file_names import as_first_named
 from autograder.common.limits import Limits
-from autograder.course.choosing import ChosenNotebook, choose, is_notebook
+from autograder.course.finding_notebook import ChosenNotebook, choose, is_notebook
 from autograder.course.lesson import Lesson
 from autograder.course.submitted import EXCHANGE_FILES
 from autograder.grading import findings
 from autograder.grading.autograded import autograded_notebook
-from autograder.grading.result import NotebookResult, Result, Work
-from autograder.judging.judge import Mark, Run, judge_notebook
-from autograder.notebooks.cells import Cell, Role
-from autograder.notebooks.data_files import with_local_paths
-from autograder.notebooks.lesson_notebook import Notebook
-from autograder.notebooks.repair import Step, is_untouched, repair
+from autograder.grading.bases import bases_of
+from autograder.grading.fingerprints import fingerprint, grader_digest, work_digest
+from autograder.grading.result import Result
+from autograder.judging.judge import judge_notebook
+from autograder.judging.work import collect_work
+from autograder.notebooks.repair import repair
+from autograder.notebooks.versions import bring_up_to_date, changed_questions, version_worked_on
 from autograder.sandbox.launch import Launcher
-from autograder.sandbox.outputs import errors_in
 
 
-def fingerprint(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> str:
-    """Changes when the submission needs grading again."""
-    contents = {name: digest(content) for name, content in files.items()}
-    return digest(repr((lesson.fingerprint, contents, limits)).encode())
+def new_result(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> Result:
+    stands_for = fingerprint(lesson, files, limits)
+    return Result(stands_for, graded_with=grader_digest(lesson), work=work_digest(files))
 
 
 def grade_submission(
     lesson: Lesson, files: Mapping[str, bytes], launcher: Launcher, limits: Limits
 ) -> tuple[Result, dict[str, Any]]:
     """Return the result, and each notebook as the formgrader is to show it."""
+    result, for_formgrader = new_result(lesson, files, limits), {}
     choice = choose(files, lesson, limits)
-    result, for_formgrader = Result(fingerprint(lesson, files, limits)), {}
     findings.on_choice(result, lesson, choice)
     if result.cause:
         return result, {}
     for notebook in lesson.notebooks:
         chosen = choice.notebooks.get(notebook.name) or ChosenNotebook("", notebook.released)
-        repaired = repair(chosen.cells, notebook)
-        available = _own_files(files, chosen.file) | lesson.files
-        steps = [_with_local_paths(step, notebook, list(available)) for step in repaired.steps]
-        run = judge_notebook(notebook, steps, available, launcher, limits)
-        collected = result.notebooks[notebook.name] = _collect(notebook, repaired.steps, run)
-        _blame_errors(notebook, collected)
-        result.answers[notebook.name] = _answer_digests(notebook, collected)
-        findings.on_repairs(result, notebook, chosen, repaired, steps)
-        findings.on_run(result, run)
+        current = lesson.current_versions[notebook.name]
+        version = version_worked_on(chosen.cells, current, lesson.earlier_versions)
+        cells, changed = chosen.cells, set()
+        if version is not current:
+            cells = bring_up_to_date(cells, version.cells, current.cells)
+            changed = changed_questions(version, current)
+        repaired = repair(cells, notebook)
+        own = _own_files(files, chosen.file)
+        run = judge_notebook(notebook, repaired.steps, own | lesson.files, launcher, limits)
+        collected = result.notebooks[notebook.name] = collect_work(notebook, repaired.steps, run)
+        data = {name: own[name] for name in run.files.read if name in own.keys() - lesson.files}
+        result.bases[notebook.name] = bases_of(notebook, collected, work_digest(data))
+        findings.on_repairs(result, notebook, chosen, repaired)
+        findings.on_run(result, notebook, run)
+        findings.on_changed_questions(result, notebook, changed)
+        findings.on_saved_passes(result, notebook, chosen.cells, run)
+        findings.on_blanks(result, notebook, chosen, list(own))
         for_formgrader[notebook.name] = autograded_notebook(
             notebook, repaired.steps, run, result.notes
         )
@@ -56,61 +61,15 @@ def grade_submission(
 
 
 def _own_files(files: Mapping[str, bytes], notebook_file: str) -> dict[str, bytes]:
-    """The student's other files, named as the notebook would see them."""
+    """Return the student's other files, named as the notebook would see them."""
     beside = f"{PurePosixPath(notebook_file).parent}/"
-    others = [name for name in files if not is_notebook(name) and name not in EXCHANGE_FILES]
-    if any(name.startswith(beside) for name in others):
+    own = {n: files[n] for n in files if not is_notebook(n) and n not in EXCHANGE_FILES}
+    if any(name.startswith(beside) for name in own):
         # What lies elsewhere in their zip goes into a folder, where no name can clash.
-        inside = {n.removeprefix(beside): files[n] for n in others if n.startswith(beside)}
-        return inside | {f".elsewhere/{n}": files[n] for n in others if not n.startswith(beside)}
-    return {name: files[name] for name in others}
-
-
-def _with_local_paths(step: Step, notebook: Notebook, files: list[str]) -> Step:
-    is_own = step.position is None or notebook.released[step.position].source != step.source
-    if step.kind != "code" or not is_own:
-        return step
-    return replace(step, source=with_local_paths(step.source, files))
-
-
-def _collect(notebook: Notebook, steps: list[Step], run: Run) -> NotebookResult:
-    """Give each exercise its answer cell, and the cells that the student added beside it."""
-    collected = NotebookResult(run.marks, {}, [])
-    owner: Cell | None = None
-    following = [step.position for step in steps]
-    for index, step in enumerate(steps):
-        work = Work(step.kind, step.source, run.outputs.get(index, []))
-        if step.position is not None:
-            cell = notebook.released[step.position]
-            if cell.role is Role.ANSWER:
-                collected.work.setdefault(cell.name, []).append(work)
-            owner = cell if cell.role is Role.ANSWER else owner if cell.role is Role.TEST else None
-            continue
-        below = next((notebook.released[at] for at in following[index:] if at is not None), None)
-        if home := below if below and below.role is Role.ANSWER and not owner else owner:
-            collected.work.setdefault(home.name, []).append(work)
-        else:
-            collected.elsewhere.append(work)
-    return collected
-
-
-def _blame_errors(notebook: Notebook, collected: NotebookResult) -> None:
-    """An answer that ended in an error has left no value, but it was attempted."""
-    for exercise in notebook.exercises:
-        stub = notebook.released[exercise.answer]
-        work = collected.work.get(stub.name, [])
-        if any(errors_in(part.outputs) and not is_untouched(part.source, stub) for part in work):
-            for name in (notebook.released[at].name for at in exercise.marked):
-                if collected.marks[name].state == State.UNATTEMPTED:
-                    stopped = "Your cell stopped before it gave an answer."
-                    collected.marks[name] = Mark(0, State.WRONG, stopped)
-
-
-def _answer_digests(notebook: Notebook, collected: NotebookResult) -> dict[str, str]:
-    """For each marked cell, what a manual mark on it would have been given for."""
-    digests: dict[str, str] = {}
-    for exercise in notebook.exercises:
-        work = collected.work.get(notebook.released[exercise.answer].name) or collected.elsewhere
-        text = "\n".join(Cell(part.kind, part.source).text for part in work)
-        digests |= {notebook.released[at].name: digest(text.encode()) for at in exercise.marked}
-    return digests
+        own = {
+            name.removeprefix(beside) if name.startswith(beside) else f".elsewhere/{name}": content
+            for name, content in own.items()
+        }
+    # A module is imported by the name that it had before an LMS renamed it.
+    modules = {as_first_named(PurePosixPath(n).name): own[n] for n in own if n.endswith(".py")}
+    return modules | own

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
-from autograder.judging.judge import Mark, Run, judge_notebook
+from autograder.judging.judge import judge_notebook
+from autograder.judging.marks import Mark, Run
 from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import repair
@@ -70,5 +71,5 @@ def _errors(run: Run) -> list[str]:
     """What went wrong in the cells, which is usually why a test failed."""
     return [
         textwrap.indent(text.strip(), "    ")
-        for text in (*run.errors[:3], *run.problems, *run.faulty_tests)
+        for text in (*run.errors[:3], *run.stops, *run.faulty_tests.values())
     ]

@@ -44,12 +44,13 @@ def plain_layout(items: list[Item], lesson: str, is_student: Callable[[str], boo
                 claims[item] = Claim(Sender(key, name), "/".join(rest) or first)
         else:
             loose.append(item)
-    senders = sorted({claim.sender for claim in claims.values()}, key=lambda s: -len(s.name))
+    senders = {claim.sender.name.casefold(): claim.sender for claim in claims.values()}
     for item in loose:
         file = item.parts[-1]
         name = _without_lesson(_stem(file), lesson)
-        owners = (s for s in senders if re.match(rf"{re.escape(s.name)}($|[\W_])", name, re.I))
-        if owner := next(owners, None):
+        # "di_data.csv" is Di's. The longest name that it starts with counts.
+        starts = [name[: gap.start()].casefold() for gap in re.finditer(r"[\W_]|$", name)]
+        if owner := next((senders[start] for start in reversed(starts) if start in senders), None):
             claims[item] = Claim(owner, file)
         elif name and file.lower().endswith(_WORK):
             claims[item] = Claim(Sender(_stem(file), name), file)

@@ -1,150 +1,180 @@
-"""Gives each student one id across lessons, and never gives two students the same."""
+"""Decides which student each sender of a download is, and never guesses.
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+A sender is a known student only by the LMS's number, by that student's exact id, or as the one
+student on the roster with that name. Anyone else gets a new id, which `pca-course link` can join.
+"""
+
+from collections import Counter
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
+from autograder.intake.class_list import ClassList
 from autograder.intake.layouts import Sender
+from autograder.intake.ledger import Doubt, Ledger
+from autograder.intake.names import Student, as_id, words
+
+
+class _Evidence(IntEnum):
+    """How a sender is known, from the weakest."""
+
+    SIMILAR_NAME = 1
+    SAME_NAME = 2
+    EXACT_ID = 3
+    LMS_ID = 4
 
 
 @dataclass(frozen=True)
-class Student:
-    """The fields are those of nbgrader's gradebook."""
-
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    lms_user_id: str = ""
-
-    @classmethod
-    def named(cls, student_id: str, name: str, email: str = "", lms_id: str = "") -> "Student":
-        name = " ".join(name.split())
-        # The formgrader writes these into its pages as they are.
-        name, email, lms_id = (re.sub(r'[<>"&`\\\0-\x1f]', "", t) for t in (name, email, lms_id))
-        last, comma, first = name.partition(",")
-        if not comma:
-            first, _, last = name.strip().rpartition(" ")
-        return cls(student_id, first.strip()[:100], last.strip()[:100], email, lms_id)
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip()
-
-    @property
-    def spellings(self) -> set[str]:
-        names = (self.id, self.name, self.last_name + self.first_name, self.email.split("@")[0])
-        return {folded(name) for name in (*names, self.email)} - {""}
+class Identity:
+    student: str
+    doubt: Doubt | None = None
 
 
-def folded(name: str) -> str:
-    """A name without its case, accents and punctuation. Numbers stay apart."""
-    letters = unicodedata.normalize("NFKD", name).casefold()
-    return re.sub(r"(?<=\d)[\W_]+(?=\d)|([\W_])", lambda gap: "" if gap[1] else ".", letters)
+def identify(
+    senders: list[Sender], layout: str, class_list: ClassList, ledger: Ledger
+) -> dict[Sender, Identity]:
+    """Return each sender's identity, adding newcomers to the class list and the ledger."""
+    return _Identifier(senders, layout, class_list, ledger).identify()
 
 
-def as_id(text: str) -> str:
-    """Text that is safe as a folder's name, in a URL and in nbgrader's exchange."""
-    return re.sub(r"[^\w.@-]+", "-", text)[:60].strip("-.@") or "student"
+class _Identifier:
+    def __init__(
+        self, senders: list[Sender], layout: str, class_list: ClassList, ledger: Ledger
+    ) -> None:
+        self._senders, self._class_list, self._ledger = senders, class_list, ledger
+        self._earlier = ledger.ids.setdefault(layout, {})
+        self._name_counts = Counter(words(sender.name) for sender in senders)
+        self._had_work = {
+            student for student, history in ledger.students.items() if history.attempts
+        }
 
-
-class ClassList:
-    """The students known so far."""
-
-    def __init__(self, students: Iterable[Student]) -> None:
-        self.students: dict[str, Student] = {}
-        self._by_spelling: dict[str, set[str]] = defaultdict(set)
-        self._by_lms_id: dict[str, str] = {}
-        self._by_id: dict[str, str] = {}
-        for student in students:
-            self.add(student)
-
-    def add(self, student: Student) -> str:
-        self.students[student.id] = student
-        self._by_id[student.id.casefold()] = student.id
-        for spelling in student.spellings:
-            self._by_spelling[spelling].add(student.id)
-        if student.lms_user_id:
-            self._by_lms_id[student.lms_user_id] = student.id
-        return student.id
-
-    def called(self, name: str) -> list[Student]:
-        return [self.students[found] for found in sorted(self._by_spelling.get(folded(name), ()))]
-
-    def enrol(self, roster: list[Student]) -> None:
-        """Someone who was graded before the roster came keeps the id that their marks are under."""
-        names = Counter(folded(student.name) for student in roster)
-        listed = {student.id.casefold() for student in roster}
-        for student in roster:
-            known = self._by_id.get(student.id.casefold()) or self._by_lms_id.get(
-                student.lms_user_id
+    def identify(self) -> dict[Sender, Identity]:
+        known = {s: self._earlier[s.key] for s in self._senders if s.key in self._earlier}
+        candidates = {
+            s: found for s in self._senders if s not in known and (found := self._candidate(s))
+        }
+        claims = Counter(candidates.values())
+        # An LMS gives one student one key, so a second key is a second student.
+        taken = set(self._earlier.values() if self._senders[0].has_lms_key else known.values())
+        identities = {sender: Identity(student) for sender, student in known.items()}
+        for sender, (student, evidence) in candidates.items():
+            rivals = sum(claims[student, other] for other in _Evidence if other >= evidence) - 1
+            would_replace_on_a_guess = (
+                evidence is _Evidence.SIMILAR_NAME and student in self._had_work
             )
-            # Canvas's file names put the surname first.
-            called = {
-                *self.called(student.name),
-                *self.called(student.last_name + student.first_name),
-            }
-            same = [other for other in called if other.id.casefold() not in listed]
-            if not known and len(same) == names[folded(student.name)] == 1:
-                known = None if student.lms_user_id and same[0].lms_user_id else same[0].id
-            details = {key: value for key, value in vars(student).items() if value and key != "id"}
-            self.add(replace(self.students[known], **details) if known else student)
+            if evidence is _Evidence.LMS_ID or not (
+                rivals or student in taken or would_replace_on_a_guess
+            ):
+                identities[sender] = Identity(student)
+        doubts = {s: self._doubt(s) for s in self._senders if s not in identities}
+        for sender, doubt in doubts.items():
+            identities[sender] = Identity(self._create(sender), doubt)
+        for sender, identity in identities.items():
+            self._earlier[sender.key] = identity.student
+            self._learn_from(sender, identity.student)
+        return identities
 
-    def identify(
-        self, senders: list[Sender], earlier: Mapping[str, str]
-    ) -> tuple[dict[Sender, str], set[Sender]]:
-        """Return each sender's id, and those who cannot be told from a namesake.
-
-        `earlier` maps the keys of this lesson's earlier downloads to ids.
-        """
-        names = Counter(folded(sender.name) for sender in senders)
-        certain = {s: earlier.get(s.key) or self._by_number(s) for s in senders}
-        taken = set(certain.values()) | {earlier[key] for key in earlier if key.isdigit()}
-        ids: dict[Sender, str] = {}
-        namesakes = set()
-        for sender in senders:
-            same = self.called(sender.name)
-            if sender.lms_id:
-                same = [student for student in same if not student.lms_user_id]
-                same = [student for student in same if student.id == sender.lms_id] or same
-            elif not sender.participant:
-                same = [s for s in same if s.id.casefold() == sender.name.casefold()] or same
-            is_twin = len(same) > 1 or (bool(sender.name) and names[folded(sender.name)] > 1)
-            if len(same) == 1 and same[0].id == sender.lms_id:
-                is_twin = False
-            found = certain[sender]
-            if not found and len(same) == 1 and not is_twin:
-                is_twin = same[0].id in taken
-                found = None if is_twin else same[0].id
-            if found in ids.values():
-                found, is_twin = None, True
-            if is_twin and not sender.lms_id:
-                namesakes.add(sender)
-            student = self.students[found] if found else self._new(sender, is_twin)
-            ids[sender] = self.add(
-                replace(student, lms_user_id=student.lms_user_id or as_lms_id(sender))
+    def _candidate(self, sender: Sender) -> tuple[str, _Evidence] | None:
+        known = self._class_list
+        if sender.is_anonymous:
+            return None
+        if group := self._group(sender):
+            return (found, _Evidence.EXACT_ID) if (found := known.with_id(as_id(group))) else None
+        if found := known.with_lms_id(sender.lms_id) or known.with_id(sender.username):
+            return found, _Evidence.LMS_ID
+        if sender.lms_id:
+            # A roster's id may be the LMS's number, or only happen to equal it.
+            if sender.lms_id in known.on_roster.alike(sender.name):
+                return sender.lms_id, _Evidence.LMS_ID
+        elif found := known.with_id(as_id(sender.name)):
+            is_namesake = (
+                len(known.on_roster.find(sender.name).ids) > 1
+                and found.casefold() != sender.name.casefold()
             )
-            taken.add(student.id)
-        return ids, namesakes
+            return None if is_namesake else (found, _Evidence.EXACT_ID)
+        ids, is_exact = known.on_roster.find(sender.name)
+        if sender.joins_words:
+            ids = sorted({*ids, *known.on_roster.alike(sender.name)})
+            is_exact = True  # as exact as this LMS's names get
+        ids = [other for other in ids if not (sender.lms_id and known.get(other).lms_user_id)]
+        if len(ids) == 1:
+            return ids[0], _Evidence.SAME_NAME if is_exact else _Evidence.SIMILAR_NAME
+        return None
 
-    def _by_number(self, sender: Sender) -> str | None:
-        return self._by_lms_id.get(as_lms_id(sender)) or self._by_id.get(sender.username.casefold())
+    def _group(self, sender: Sender) -> str:
+        """Return the name of the group that the sender is, if it is one."""
+        return self._class_list.group_called(sender.name) or (
+            sender.name if sender.is_group else ""
+        )
 
-    def _new(self, sender: Sender, is_twin: bool) -> Student:
+    def _doubt(self, sender: Sender) -> Doubt | None:
+        """Say who else a newcomer might be."""
+        known = self._class_list
+        if sender.is_anonymous or self._group(sender):
+            return None
+        ids, is_exact = known.everyone.find(sender.name)
+        ids = [other for other in ids if not (sender.lms_id and known.get(other).lms_user_id)]
+        if not is_exact:
+            ids = [other for other in ids if other in self._had_work or known.is_listed(other)]
+        if ids:
+            others = " or ".join(known.get(other).label for other in ids[:3])
+            # Where the LMS tells them apart, its own gradebook is still filled in rightly.
+            is_blocking = not sender.has_lms_key and (is_exact or any(map(known.is_listed, ids)))
+            return Doubt(
+                f"This may be {others}, but is graded under an id of its own.", is_blocking
+            )
+        if self._name_counts[words(sender.name)] > 1 and sender.name and not sender.lms_id:
+            twin = "Another student has the same name, so each is graded under an id of their own."
+            return Doubt(twin, not sender.has_lms_key)
+        return (
+            Doubt("Nobody on the roster has this name or id.", False) if known.has_roster else None
+        )
+
+    def _create(self, sender: Sender) -> str:
+        known = self._class_list
+        if group := self._group(sender):
+            return known.create(group, group)
+        if sender.is_anonymous:
+            return known.create(f"{sender.name}-{sender.number}", "")
+        shares_name = (
+            self._name_counts[words(sender.name)] > 1 or known.everyone.find(sender.name).is_exact
+        )
         if sender.username:
             wanted = sender.username
-        elif sender.lms_id or (is_twin and sender.participant):
-            wanted = f"{sender.name[:40]}-{sender.key}"
+        elif sender.lms_id or (shares_name and sender.participant):
+            wanted = f"{sender.name[:40]}-{sender.number}"
         else:
-            wanted = sender.key if is_twin else sender.name
-        unused, count = as_id(wanted), 1
-        while unused.casefold() in self._by_id:
-            count += 1
-            unused = f"{as_id(wanted)}-{count}"
-        return Student.named(unused, sender.name)
+            wanted = sender.key if self._name_counts[words(sender.name)] > 1 else sender.name
+        return known.create(wanted, sender.name, sender.lms_id)
+
+    def _learn_from(self, sender: Sender, student_id: str) -> None:
+        """Keep the LMS's number for a student, and its latest name for one on no roster."""
+        if not sender.lms_id or self._group(sender):
+            return
+        student = self._class_list.get(student_id)
+        sent = Student.named(
+            student_id, sender.name, student.email, student.lms_user_id or sender.lms_id
+        )
+        is_renamed = (
+            not self._class_list.is_listed(student_id)
+            and sent.name
+            and student_id not in self._class_list.everyone.alike(sender.name)
+        )
+        self._class_list.update(
+            sent if is_renamed else replace(student, lms_user_id=sent.lms_user_id)
+        )
 
 
-def as_lms_id(sender: Sender) -> str:
-    return Student.named("", "", lms_id=sender.lms_id).lms_user_id
+def revealed_names(ledger: Ledger) -> dict[str, str]:
+    """Map each anonymous student to the named one with the same Canvas upload or Moodle number."""
+    anonymous: dict[tuple[str, str], str] = {}
+    named: dict[tuple[str, str], str] = {}
+    for student, history in ledger.students.items():
+        is_nameless = all(
+            attempt.sender.is_anonymous for attempt in history.attempts if attempt.is_from_lms
+        )
+        for attempt in history.attempts:
+            upload = attempt.order.lstrip("0") if attempt.layout == "Canvas" else ""
+            number = upload or attempt.sender.participant
+            if number and not attempt.sender.is_group:
+                (anonymous if is_nameless else named)[attempt.layout, number] = student
+    return {anonymous[key]: named[key] for key in sorted(anonymous.keys() & named.keys())}

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import takewhile
-
-from dateutil import parser
 
 from autograder.intake.archive import Item
 from pca_helpers.reading.cells import decode_text
@@ -15,7 +14,7 @@ from pca_helpers.reading.cells import decode_text
 
 @dataclass(frozen=True)
 class Sender:
-    """A student, as far as the download tells.
+    """A student or a group, as far as the download tells.
 
     `key` tells senders apart in this lesson, and `lms_id`, if there is one, in every lesson.
     """
@@ -24,7 +23,22 @@ class Sender:
     name: str
     lms_id: str = ""
     username: str = ""
-    participant: str = ""
+    participant: str = ""  # Moodle's number, which may be a group's
+    anonymous_id: str = ""
+    is_group: bool = False
+    joins_words: bool = False  # whether the name is written as one word, surname first
+
+    @property
+    def is_anonymous(self) -> bool:
+        return bool(self.anonymous_id)
+
+    @property
+    def number(self) -> str:
+        return self.anonymous_id or self.lms_id or self.participant
+
+    @property
+    def has_lms_key(self) -> bool:
+        return bool(self.number or self.username)
 
 
 @dataclass(frozen=True)
@@ -38,7 +52,7 @@ class Claim:
     name: str
     attempt: str = ""
     time: datetime | None = None
-    late: bool = False
+    late: bool | None = None  # if the LMS says
 
 
 Claims = dict[Item, Claim]
@@ -48,19 +62,44 @@ _CANVAS = re.compile(
     r"|(?P<name>[^A-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*))"
     r"_(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<number>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_BLACKBOARD = re.compile(r"(?P<head>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(?:_(?P<file>.+)|\.txt)")
-_BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- (?P<date>[^-]+? \d{4}),? "
-    r"(?P<hour>\d\d?)[:_]?(?P<minute>\d\d)(?P<half>\s?[AP]M)?(?: ?- (?P<file>.+))?"
+_MOODLE = re.compile(
+    r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?"
 )
+# The word before the time is "attempt", in the course's language.
+_BLACKBOARD = re.compile(r"(?P<head>.+?)_[^_\d]+_(?P<time>\d{4}(-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+_BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- (?P<date>[^-]*?\d{4}[^-]*?|\d{4}-\d\d-\d\d),? "
+    r"(?P<hour>\d\d?)(?:[:_.]| ?h ?)?(?P<minute>\d\d)"
+    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?| [Uu](?:hr|ur))?"
+    r"(?: ?- (?P<file>.+))?"
+)
+# What a name has in common with an LMS's, even where it cannot be read as one.
+_TRACES = {
+    "Moodle": re.compile(r"_assignsubmission_"),
+    "Blackboard": re.compile(r"_attempt_\d|_[^_\d]+_\d{4}(-\d\d){5}"),
+    "Brightspace": re.compile(r"^\d+-\d+ ?- .+- "),
+    "Canvas": re.compile(r"_\d{3,}_\d{5,}_|_LATE_\d+_\d+_"),
+}
+_GROUP = re.compile(
+    r"(project|lab|default)?[ _-]?(group|team|gruppe|groupe|grupo|gruppo|groep|equipo|équipe)"
+    r"([ _-]?(\d+|[a-z]))?",
+    re.I,
+)
+# What Moodle calls everyone under blind marking.
+_PARTICIPANT = re.compile(r"participante?|partecipante|teilnehmer\W?in|deelnemer|uczestnik", re.I)
 
 
 def canvas(items: list[Item]) -> Claims:
     claims = {}
     for item, match, name in _matches(_CANVAS, items):
-        user = match["id"] or match["anon"]
-        sender = Sender(user, match["name"] or "anon", lms_id=user)
+        if match["anon"]:
+            sender = Sender(match["anon"], "anon", anonymous_id=match["anon"])
+        else:
+            # A group's work carries the group's name, and the number of one of its members.
+            is_group = bool(_GROUP.fullmatch(match["name"]))
+            sender = Sender(
+                match["id"], match["name"], match["id"], is_group=is_group, joins_words=True
+            )
         upload = (match["upload"] or "").zfill(20)
         claims[item] = Claim(sender, name, upload, late=bool(match["late"] or match["flag"]))
     # alice_2027_1_pca.ipynb and bob_2027_1_pca.ipynb only look like Canvas's names.
@@ -69,10 +108,23 @@ def canvas(items: list[Item]) -> Claims:
 
 
 def moodle(items: list[Item]) -> Claims:
-    return {
-        item: Claim(Sender(match["number"], match["name"], participant=match["number"]), name)
-        for item, match, name in _matches(_MOODLE, items)
-    }
+    matches = list(_matches(_MOODLE, items))
+    people = {(match["name"], match["number"]) for _, match, _ in matches}
+    all_alike = len(people) > 2 and len({name for name, _ in people}) == 1
+    claims = {}
+    for item, match, file in matches:
+        name, number = match["name"], match["number"] or ""
+        is_anonymous = all_alike or _PARTICIPANT.fullmatch(name)
+        # A group's number may equal a student's, so the name is part of the key.
+        sender = Sender(
+            f"{number} {name}",
+            name,
+            participant=number,
+            anonymous_id=number if is_anonymous else "",
+            is_group=not number or bool(_GROUP.fullmatch(name)),
+        )
+        claims[item] = Claim(sender, file)
+    return claims
 
 
 def blackboard(items: list[Item]) -> Claims:
@@ -99,12 +151,25 @@ def blackboard(items: list[Item]) -> Claims:
 def brightspace(items: list[Item]) -> Claims:
     claims = {}
     for item, match, name in _matches(_BRIGHTSPACE, items):
-        with suppress(ValueError, OverflowError):
-            clock = f"{match['hour']}:{match['minute']} {(match['half'] or '').strip()}"
-            time = parser.parse(f"{match['date']} {clock}", ignoretz=True)
-            sender = Sender(match["id"], match["name"], lms_id=match["id"])
-            claims[item] = Claim(sender, name, time.isoformat(), time)
+        hour = int(match["hour"])
+        if match["half"]:
+            hour = hour % 12 + (12 if match["half"] in "Pp" else 0)
+        with suppress(ValueError):
+            if day := _read_day(match["date"]):
+                time = day.replace(hour=hour, minute=int(match["minute"]), tzinfo=None)
+                sender = Sender(match["id"], match["name"], lms_id=match["id"])
+                claims[item] = Claim(sender, name, time.isoformat(), time)
     return claims
+
+
+@lru_cache(maxsize=1024)
+def _read_day(text: str) -> datetime | None:
+    """Read a date in any language, unless its day and month could be exchanged."""
+    import dateparser
+
+    if not re.search(r"[^\W\d_]|^\d{4}", text):
+        return None
+    return dateparser.parse(text, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
 
 
 LAYOUTS: dict[str, Callable[[list[Item]], Claims]] = {
@@ -124,6 +189,12 @@ def recognise(items: list[Item]) -> tuple[str, Claims] | None:
         if claims and 2 * sum(item in claims for item in telling) >= len(telling):
             return name, claims
     return None
+
+
+def resembled_lms(item: Item) -> str | None:
+    """Return the LMS whose way of naming files shows in this one's path, if any."""
+    found = (lms for lms, trace in _TRACES.items() if any(map(trace.search, item.parts)))
+    return next(found, None)
 
 
 def _matches(

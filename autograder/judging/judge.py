@@ -1,18 +1,20 @@
-"""Marks a repaired notebook. Test cells that use our checks run here, outside the sandbox."""
+"""Runs a repaired notebook from the top, and marks each test cell."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from nbformat import from_dict
-from nbgrader.utils import determine_grade
 
-from autograder.checks.engine import session
-from autograder.checks.engine.verdict import FAILING, CheckFailed, State, Verdict
+from autograder.checks.engine.verdict import FAILING, State, Verdict
+from autograder.checks.engine.whole_cell import run_test_cell
+from autograder.common.code_names import names_in_cell, words_in
 from autograder.common.errors import UserError
 from autograder.common.limits import Limits
 from autograder.judging.lesson_folder import LessonFolder
+from autograder.judging.marks import Mark, Run
 from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import Step, is_untouched
@@ -22,53 +24,11 @@ from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
 from autograder.sandbox.runner import Runner
 
-
-@dataclass(frozen=True)
-class Mark:
-    """What one cell earned; None if a person must decide. The message is safe to show."""
-
-    score: float | None
-    state: str = ""
-    message: str = ""
-    mistake: str = ""
-    mistake_is_option: bool = False
-
-
-@dataclass
-class Run:
-    """What running one notebook gave."""
-
-    outputs: dict[int, list[Output]] = field(default_factory=dict)  # by step
-    marks: dict[str, Mark] = field(default_factory=dict)  # by the cell's name
-    problems: list[str] = field(default_factory=list)
-    faulty_tests: list[str] = field(default_factory=list)
-
-    @property
-    def errors(self) -> list[str]:
-        return [text for outputs in self.outputs.values() for text in errors_in(outputs)]
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
 class _Postponed(BaseException):
     """A hidden test is about to send its data into the sandbox."""
-
-
-@dataclass
-class _Session:
-    runner: Runner
-    folder: LessonFolder
-    may_call: bool
-    verdicts: list[Verdict] = field(default_factory=list)
-
-    def ask(self, request: dict[str, Any]) -> Any:
-        if "arguments" in request and not self.may_call:
-            raise _Postponed
-        with self.folder.left():
-            return self.runner.ask(request)
-
-    def report(self, verdict: Verdict) -> None:
-        self.verdicts.append(verdict)
-        if verdict.state in FAILING:
-            raise CheckFailed
 
 
 def judge_notebook(
@@ -78,75 +38,133 @@ def judge_notebook(
     launcher: Launcher,
     limits: Limits,
 ) -> Run:
-    """Run top to bottom, except that hidden calls wait until every output has been collected.
-
-    So nothing that the student's code learns from a hidden test can reach the feedback.
-    """
-    run, postponed, folder = Run(), [], LessonFolder(notebook.folder)
+    """Run and mark the notebook, skipping the lesson's cells that no answer needs."""
     cells = [Cell(s.kind, "") if s.position is None else notebook.master[s.position] for s in steps]
+    sources = [step.source if step.kind == "code" else "" for step in steps]
     skippable = [c.is_illustration or (c.role is Role.TEST and c.uses_checks) for c in cells]
-    needed = must_run([step.source if step.kind == "code" else "" for step in steps], skippable)
-    with Runner(launcher, files, limits) as runner:
-        for index, (step, cell) in enumerate(zip(steps, cells, strict=True)):
+    needed = must_run(sources, skippable)
+    while True:
+        with Runner(launcher, files, limits) as runner:
+            run = _Judge(notebook, runner).run_all(steps, needed)
+        # Reading the code can miss a use, as in `eval`. The error that follows cannot be missed.
+        texts = [*run.errors, *(mark.message for mark in run.marks.values())]
+        undefined = {name for text in texts for name in _UNDEFINED.findall(text)}
+        skipped = {at for at, may_skip in enumerate(skippable) if may_skip} - needed
+        if not any(names_in_cell(sources[at]).binds & undefined for at in skipped):
+            return run
+        needed |= skipped
+
+
+class _Judge:
+    """One pass through a notebook."""
+
+    def __init__(self, notebook: Notebook, runner: Runner) -> None:
+        self._notebook, self._runner, self._run = notebook, runner, Run()
+        self._wrong_answers: set[str] = set()
+        self._postponed: list[int] = []
+
+    def run_all(self, steps: list[Step], needed: set[int]) -> Run:
+        """Run from the top, except that hidden calls wait until every output has been collected.
+
+        So nothing that the student's code learns from a hidden test can reach the feedback.
+        """
+        for index, step in enumerate(steps):
             if index in needed:
-                runner.run(step.source)
-            hidden = step.position is not None and notebook.is_hidden(step.position)
-            if cell.role is Role.TEST and cell.uses_checks:
-                try:
-                    run.marks[cell.name] = _judge(
-                        cell, _Session(runner, folder, not hidden), run, hidden
-                    )
-                except _Postponed:
-                    postponed.append((index, cell))
-                    with suppress(Stopped):
-                        runner.save_names(index)
-            elif cell.role is Role.TEST:
-                outputs = runner.run(cell.source, history=not hidden)
-                run.marks[cell.name] = _as_nbgrader_marks(cell, outputs, hidden)
-            elif step.kind == "code" and not cell.is_illustration:
-                run.outputs[index] = runner.run(step.source)
-            if cell.is_manual:
-                blank = cell.role is Role.ANSWER and is_untouched(step.source, cell)
-                run.marks[cell.name] = Mark(0, State.UNATTEMPTED) if blank else Mark(None)
+                self._runner.run(step.source)
+            self._take_step(index, step)
+        self._run.files = self._runner.file_use()
         # What was earned before a slow cell used up the time still counts.
-        runner.reset_clock()
-        for index, cell in postponed:
-            run.marks[cell.name] = _judge(
-                cell, _Session(runner, folder, True), run, True, restore=index
-            )
-        run.problems = list(dict.fromkeys(runner.problems))
-    return run
+        self._runner.reset_clock()
+        for position in self._postponed:
+            self._judge_checks(position, is_postponed=True)
+        self._run.stops = list(dict.fromkeys(self._runner.problems))
+        return self._run
 
+    def _take_step(self, index: int, step: Step) -> None:
+        position = step.position
+        cell = Cell(step.kind, "") if position is None else self._notebook.master[position]
+        if step.kind == "code" and cell.role is not Role.TEST and not cell.is_illustration:
+            self._run.outputs[index] = self._runner.run(step.source)
+        if position is None:
+            return
+        if cell.role is Role.TEST and cell.uses_checks:
+            self._judge_checks(position)
+        elif cell.role is Role.TEST:
+            self._judge_asserts(position)
+        elif cell.is_manual:
+            blank = cell.role is Role.ANSWER and is_untouched(step.source, cell)
+            self._run.marks[cell.name] = Mark(0, State.UNATTEMPTED) if blank else Mark(None)
+        if position in self._notebook.untested_code and errors_in(self._run.outputs[index]):
+            self._note_obstacle(position, words_in(step.source))
 
-def _judge(
-    cell: Cell, judging: _Session, run: Run, hidden: bool, restore: int | None = None
-) -> Mark:
-    try:
-        if restore is not None:
-            judging.runner.restore_names(restore)
-        with judging.folder, session.using(judging):
-            exec(compile(cell.source, cell.name, "exec"), {"print": lambda *_, **__: None})
-    except CheckFailed:
-        verdict = judging.verdicts[-1]
-        shown = replace(verdict, detail="") if hidden else verdict
-        return Mark(0, verdict.state, shown.message, verdict.mistake, verdict.mistake_is_option)
-    except Stopped as stop:
-        judging.runner.problems.append(f"A test was stopped, and the rest was graded. {stop}")
-        return Mark(0, State.WRONG, f"This could not be checked. {stop}")
-    except AssertionError:
-        return Mark(0, State.WRONG)
-    except (UserError, OSError):
-        raise
-    except Exception as error:
-        # The fault is the test's, so it must not become the student's zero.
-        run.faulty_tests.append(f"A test itself failed: {cell.name}, with {error!r}.")
-        return Mark(None, message="The test could not decide, so this is marked by hand.")
-    right = [verdict for verdict in judging.verdicts if verdict.state is State.RIGHT]
-    remarks = [replace(verdict, detail="").message for verdict in right]
-    return Mark(cell.points, State.RIGHT, next(filter(None, remarks), ""))
+    def _judge_checks(self, position: int, is_postponed: bool = False) -> None:
+        cell, is_hidden = self._notebook.master[position], self._notebook.is_hidden(position)
+        try:
+            if is_postponed:
+                self._runner.restore_names(position)
+            verdicts = self._verdicts(cell, may_call=is_postponed or not is_hidden)
+        except _Postponed:
+            self._postponed.append(position)
+            with suppress(Stopped):
+                self._runner.save_names(position)
+            return
+        except Stopped as stop:
+            self._runner.problems.append(f"A test was stopped, and the rest was graded. {stop}")
+            verdicts = [Verdict(State.WRONG, f"This could not be checked. {stop}")]
+        if isinstance(verdicts, str):
+            # The fault is the test's, so it must not become the student's zero.
+            self._run.faulty_tests[position] = verdicts
+            mark = Mark(None, message="The test could not decide, so this is marked by hand.")
+        elif verdicts and (last := verdicts[-1]).state in FAILING:
+            self._wrong_answers.add(last.subject)
+            self._note_obstacle(position, frozenset(v.subject for v in verdicts if v.subject))
+            message = replace(last, detail="").message if is_hidden else last.message
+            mark = Mark(0, last.state, message, last.mistake, last.mistake_is_option)
+        else:
+            remarks = [replace(v, detail="").message for v in verdicts if v.state is State.RIGHT]
+            mark = Mark(cell.points, State.RIGHT, next(filter(None, remarks), ""))
+        if verdicts and isinstance(verdicts, list):
+            mark = replace(mark, subject=verdicts[-1].subject)
+            if self._notebook.folder is None and all(v.is_placeholder for v in verdicts):
+                state = State.HIDDEN if mark.state == State.RIGHT else mark.state
+                mark = replace(mark, state=state, is_placeholder=True)
+        self._run.marks[cell.name] = mark
+
+    def _verdicts(self, cell: Cell, may_call: bool) -> list[Verdict] | str:
+        """Return a test cell's verdicts, or the error that it ended in."""
+        if self._notebook.folder is None:
+            return self._runner.test(cell.source, self._wrong_answers)
+        folder = LessonFolder(self._notebook.folder)
+
+        def ask(request: dict[str, Any]) -> Any:
+            if "arguments" in request and not may_call:
+                raise _Postponed
+            with folder.left():
+                return self._runner.ask(request)
+
+        try:
+            with folder:
+                return run_test_cell(cell.source, ask, self._wrong_answers)
+        except (Stopped, UserError, OSError):
+            raise
+        except Exception as error:
+            return repr(error)
+
+    def _judge_asserts(self, position: int) -> None:
+        cell, is_hidden = self._notebook.master[position], self._notebook.is_hidden(position)
+        outputs = self._runner.run(cell.source, is_test=True, history=not is_hidden)
+        mark = self._run.marks[cell.name] = _as_nbgrader_marks(cell, outputs, is_hidden)
+        if mark.score != cell.points:
+            self._note_obstacle(position, names_in_cell(cell.source).reads)
+
+    def _note_obstacle(self, position: int, names: frozenset[str]) -> None:
+        if obstacle := self._runner.obstacle_behind(names):
+            self._run.obstacles[position] = obstacle
 
 
 def _as_nbgrader_marks(cell: Cell, outputs: list[Output], hidden: bool) -> Mark:
+    from nbgrader.utils import determine_grade
+
     node = {"cell_type": "code", "outputs": outputs, "metadata": {"nbgrader": cell.nbgrader}}
     try:
         score, points = determine_grade(from_dict(node))

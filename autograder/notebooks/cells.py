@@ -32,6 +32,7 @@ class Cell:
     id: str = ""
     nbgrader: dict[str, Any] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
+    shows_pass: bool = False  # whether, as a test, it had passed when the notebook was saved
 
     @property
     def name(self) -> str:
@@ -66,6 +67,19 @@ class Cell:
     def text(self) -> str:
         """The source as it is compared: editors change line ends and blank lines."""
         return "\n".join(filter(None, (line.rstrip() for line in self.source.splitlines())))
+
+    @property
+    def is_as_handed_out(self) -> bool:
+        """Whether it still matches the checksum that nbgrader gave it."""
+        from nbformat import from_dict
+        from nbgrader.utils import compute_checksum
+
+        metadata = {"nbgrader": self.nbgrader}
+        try:
+            node = from_dict({"cell_type": self.kind, "source": self.source, "metadata": metadata})
+            return bool(compute_checksum(node) == self.nbgrader["checksum"])
+        except (KeyError, AttributeError, TypeError, ValueError, OverflowError, RecursionError):
+            return False
 
     @property
     def defines(self) -> set[str]:
@@ -136,7 +150,19 @@ def as_cell(cell: dict[str, Any]) -> Cell:
         id=str(cell.get("id") or metadata.get("id") or ""),
         nbgrader=dict(_mapping(metadata.get("nbgrader"))),
         tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
+        shows_pass=_shows_pass(cell, source),
     )
+
+
+def _shows_pass(cell: dict[str, Any], source: str) -> bool:
+    saved = cell.get("outputs")
+    outputs = [_mapping(output) for output in saved] if isinstance(saved, list) else []
+    if any(output.get("output_type") == "error" for output in outputs):
+        return False
+    if not _IMPORTS_AUTOGRADER.search(source):
+        return bool(cell.get("execution_count")) and "assert" in source
+    texts = [_joined(_mapping(output.get("data")).get("text/plain")) for output in outputs]
+    return {text[:1] for text in texts} & set("✔✘○") == {"✔"}
 
 
 def _mapping(value: Any) -> dict[str, Any]:

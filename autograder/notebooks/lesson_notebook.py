@@ -24,12 +24,18 @@ class Notebook:
     """One notebook in three versions, cell for cell. `master` has the tests but no solutions."""
 
     name: str
-    folder: Path  # where its test cells open files
+    # Where its test cells open files. A notebook without one is not trusted: they run confined.
+    folder: Path | None
     solution: list[Cell]
     master: list[Cell]
     released: list[Cell]
     released_file: Any
     hidden: frozenset[int]  # the positions of the cells that hold a hidden test
+
+    @classmethod
+    def as_handed_out(cls, name: str, cells: list[Cell]) -> "Notebook":
+        """Return the notebook as far as a student's kit tells it: no solution or hidden test."""
+        return cls(name, None, cells, cells, cells, None, frozenset())
 
     def is_hidden(self, position: int) -> bool:
         return position in self.hidden
@@ -51,3 +57,25 @@ class Notebook:
             if cell.points is not None and exercises:
                 exercises[-1].marked.append(position)
         return exercises
+
+    @cached_property
+    def untested_code(self) -> frozenset[int]:
+        """The positions of the code answers that no test looks at, such as a project's."""
+        return frozenset(
+            exercise.answer
+            for exercise in self.exercises
+            if self.released[exercise.answer].kind == "code"
+            and all(self.released[at].role is not Role.TEST for at in exercise.marked)
+        )
+
+    def title_of(self, position: int) -> str:
+        """Return the title of the exercise that a cell belongs to, or else its heading."""
+        for exercise in self.exercises:
+            if position == exercise.answer or position in exercise.marked:
+                return exercise.title
+        return titles(self.released)[position] or self.name
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each named cell's position."""
+        return {cell.name: at for at, cell in enumerate(self.released) if cell.name}

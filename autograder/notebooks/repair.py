@@ -5,11 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from nbformat import from_dict
-from nbgrader.utils import compute_checksum
+from rapidfuzz.fuzz import ratio
 
 from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
+
+_SAME_LINE = 85  # per cent alike
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,17 @@ class Repaired:
 def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
     """Keep the student's order, with every cell of the lesson present once and as it should be."""
     lesson = notebook.released
-    notes: list[str] = []
+    notes: list[tuple[int, str]] = []  # what was done, by the position that it was done at
     steps = _restore_edits(cells, match_cells(cells, lesson), lesson, notes)
     steps = _restore_missing(_remove_misplaced(steps, lesson), lesson, notes)
     steps = _gather_answers(steps, lesson, "markdown", notes)
     steps = _gather_answers(_follow_stray_answers(steps, lesson), lesson, "code", notes)
     if not any(cell.name for cell in cells) and any(cell.name for cell in lesson):
-        notes = ["The cells had lost their metadata, and were matched by text and order."]
-    return Repaired(steps, notes)
+        return Repaired(
+            steps, ["The cells had lost their metadata, and were matched by text and order."]
+        )
+    worded = (f"{notebook.title_of(position)}: {note}." for position, note in notes)
+    return Repaired(steps, list(dict.fromkeys(worded)))
 
 
 def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:
@@ -63,7 +67,7 @@ def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:
 
 
 def _restore_edits(
-    cells: list[Cell], positions: list[int | None], lesson: list[Cell], notes: list[str]
+    cells: list[Cell], positions: list[int | None], lesson: list[Cell], notes: list[tuple[int, str]]
 ) -> list[Step]:
     steps, seen = [], set()
     for cell, position in zip(cells, positions, strict=True):
@@ -75,33 +79,34 @@ def _restore_edits(
         is_copy, is_edited = position in seen, cell.text != original.text
         seen.add(position)
         if is_copy and original.name:
-            notes.append(f"Cell {original.name} was copied or split.")
+            notes.append((position, "a cell was copied or split"))
         if original.role is Role.ANSWER or (original.role is Role.GIVEN and not original.name):
             kind = original.kind if not is_copy or original.role is Role.ANSWER else cell.kind
             if is_edited or not is_copy:
                 steps.append(Step(kind, cell.source, None if is_copy else position))
             continue
         own = []
-        if is_edited and not _is_as_handed_out(cell):
+        if is_edited and not cell.is_as_handed_out:
             if original.name:
-                notes.append(f"Cell {original.name} was edited, and is restored.")
+                notes.append((position, "a cell of the lesson was edited, and is restored"))
             # An import or an answer may have been typed into it.
-            lines = set(original.text.splitlines())
-            added = "\n".join(line for line in cell.text.splitlines() if line not in lines)
-            if added:
+            if added := added_lines(cell, original):
                 own.append(Step(cell.kind, cell.source if cell.kind == "code" else added))
         restored = [] if is_copy else [Step(original.kind, original.source, position)]
         steps += restored + own if original.role is Role.PROSE else own + restored
     return steps
 
 
-def _is_as_handed_out(cell: Cell) -> bool:
-    """Whether the cell matches its own checksum, so that it is the lesson that has changed."""
-    node = {"cell_type": cell.kind, "source": cell.source, "metadata": {"nbgrader": cell.nbgrader}}
-    try:
-        return bool(compute_checksum(from_dict(node)) == cell.nbgrader["checksum"])
-    except (KeyError, AttributeError, TypeError, ValueError, OverflowError, RecursionError):
-        return False
+def added_lines(cell: Cell, original: Cell) -> str:
+    """Return what the student typed into a cell of the lesson. Reworded prose is not theirs."""
+    known = original.text.splitlines()
+    added = [line for line in cell.text.splitlines() if line not in known]
+    if original.kind == "code":
+        return "\n".join(added)
+    replaced = [line for line in known if line not in cell.text]
+    return "\n".join(
+        line for line in added if all(ratio(line, other) < _SAME_LINE for other in replaced)
+    )
 
 
 def _remove_misplaced(steps: list[Step], lesson: list[Cell]) -> list[Step]:
@@ -125,7 +130,9 @@ def _remove_misplaced(steps: list[Step], lesson: list[Cell]) -> list[Step]:
     ]
 
 
-def _restore_missing(steps: list[Step], lesson: list[Cell], notes: list[str]) -> list[Step]:
+def _restore_missing(
+    steps: list[Step], lesson: list[Cell], notes: list[tuple[int, str]]
+) -> list[Step]:
     steps = list(steps)
     present = {step.position for step in steps}
     for position, cell in enumerate(lesson):
@@ -138,7 +145,7 @@ def _restore_missing(steps: list[Step], lesson: list[Cell], notes: list[str]) ->
             index += 1
         steps.insert(index, Step(cell.kind, cell.source, position))
         if cell.name and cell.role is not Role.ANSWER:
-            notes.append(f"Cell {cell.name} was missing or out of place, and is restored.")
+            notes.append((position, "a cell was missing or out of place, and is restored"))
     return steps
 
 
@@ -188,7 +195,7 @@ def _with_own_cells(steps: list[Step], at: int) -> tuple[int, int]:
 
 
 def _gather_answers(
-    steps: list[Step], lesson: list[Cell], kind: str, notes: list[str]
+    steps: list[Step], lesson: list[Cell], kind: str, notes: list[tuple[int, str]]
 ) -> list[Step]:
     """Count the student's new cells beside an answer cell as part of that answer."""
     steps = list(steps)
@@ -215,7 +222,7 @@ def _gather_answers(
         else:
             continue
         if untouched:
-            notes.append(f"The answer for {stub.name} was found in another cell.")
+            notes.append((position, "the answer was found in another cell"))
     return steps
 
 

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from autograder.checks.engine.verdict import State
 from autograder.common.files import write_file
-from autograder.course.folder import Course
-from autograder.course.lesson import Lesson
+from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
-from autograder.intake.ledger import FileStatus, Ledger, Received
+from autograder.intake.ledger import FileStatus, Received
+from autograder.intake.names import Student
 from autograder.reports.feedback import outcomes
 from autograder.reports.render import render
 
@@ -38,10 +38,18 @@ class MistakeTally:
     exercises: dict[str, None] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Concern:
+    who: str  # or which file
+    why: str
+    student: str = ""
+    is_held: bool = False
+
+
 class Report:
-    def __init__(self, course: Course, lesson: Lesson, ledger: Ledger) -> None:
-        self._course, self._lesson, self._ledger = course, lesson, ledger
-        self.path = course.root / "reports" / f"{lesson.name}.html"
+    def __init__(self, state: OpenLesson) -> None:
+        self._course, self._lesson, self._ledger = state.course, state.lesson, state.ledger
+        self.path = state.course.root / "reports" / f"{state.lesson.name}.html"
         self.standings: list[Standing] = []
         self._tallies: dict[tuple[str, int], ExerciseTally] = {}
         self._slips: dict[tuple[str, str], MistakeTally] = defaultdict(MistakeTally)
@@ -67,31 +75,40 @@ class Report:
     def files(self) -> dict[str, Received]:
         """Each file's fate, now that grading has looked inside it."""
         unused = {s.student.id: s.result.unused for s in self.standings}
+        counts = {s.student.id: s.counting.digests for s in self.standings}
         files = {}
         for path, received in self._ledger.files.items():
-            if verdict := unused.get(received.student, {}).get(received.name):
+            if received.digest and received.digest not in counts.get(received.student, {}).values():
+                received = replace(
+                    received, fate=FileStatus.SUPERSEDED, why="another attempt counts"
+                )
+            elif verdict := unused.get(received.student, {}).get(received.name):
                 received = replace(received, fate=verdict[0], why=verdict[1])
             files[path] = received
         order = list(map(str, FileStatus))
         return dict(sorted(files.items(), key=lambda pair: (order.index(pair[1].fate), pair[0])))
 
     @property
-    def attention(self) -> list[tuple[str, str]]:
-        """Who or what, and why. Those with no mark at all come first."""
-        ordered = sorted(self.standings, key=lambda standing: not standing.result.cause)
+    def attention(self) -> list[Concern]:
+        """What needs a person. Those with no mark come first, and then those that are held."""
+        ordered = sorted(self.standings, key=lambda s: (s.is_graded, not s.holds))
         strays = [
             (p, r)
             for p, r in self.files.items()
             if r.fate == FileStatus.ATTENTION and not r.student
         ]
         return [
-            *((path, f"Not graded: {received.why}.") for path, received in strays),
-            *((s.student.id, " ".join(s.attention)) for s in ordered if s.attention),
+            *(Concern(path, f"Not graded: {received.why}.") for path, received in strays),
+            *(
+                Concern(s.student.label, " ".join(s.attention), s.student.id, bool(s.holds))
+                for s in ordered
+                if s.attention
+            ),
         ]
 
-    def write(self, absent: list[str]) -> None:
+    def write(self, absent: list[Student]) -> None:
         lesson, course = self._lesson, self._course
-        marks = [standing.so_far for standing in self.standings if not standing.result.cause]
+        marks = [standing.so_far for standing in self.standings if standing.is_graded]
         bands = Counter(max(0, min(9, int(10 * mark / (lesson.points or 1)))) for mark in marks)
         feedback = Path("..", course.layout.feedback_directory).as_posix()
         page = f"{lesson.name}/{lesson.notebooks[0].name}.html"
@@ -100,7 +117,8 @@ class Report:
             lesson=lesson,
             standings=self.standings,
             attention=self.attention,
-            absent=absent,
+            absent=[student.label for student in absent],
+            labels={s.student.id: s.student.label for s in self.standings},
             marks=marks,
             median=statistics.median(marks or [0]),
             bands=[bands[band] for band in range(10)],

@@ -6,10 +6,10 @@ from autograder.common.files import digest, write_file
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
 from autograder.course.submitted import EXCHANGE_FILES, SECRET
-from autograder.gradebook.database import Grade
+from autograder.gradebook.entries import Grade
 from autograder.gradebook.standings import Standing
-from autograder.grading.result import Work
-from autograder.judging.judge import Mark
+from autograder.judging.marks import Mark
+from autograder.judging.work import Work
 from autograder.notebooks.lesson_notebook import Exercise, Notebook
 from autograder.reports.render import render
 
@@ -75,7 +75,7 @@ def write_feedback(course: Course, lesson: Lesson, standing: Standing) -> None:
             "feedback.html",
             lesson=lesson,
             standing=standing,
-            notes=standing.details.notes + standing.result.notes_for_student,
+            notes=standing.counting.notes + standing.result.notes_for_student,
             outcomes=outcomes(notebook, standing),
             elsewhere=result.elsewhere if result else [],
         )

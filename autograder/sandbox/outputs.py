@@ -4,6 +4,7 @@ The sandbox uses this to keep its replies small. The grader uses it again, as it
 """
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from autograder.common.limits import MB, Limits
@@ -14,6 +15,15 @@ CUT = "\n[The rest of this output was cut. That costs no marks.]\n"
 _PICTURES = {"image/png": "iVBORw0KGgo", "image/jpeg": "/9j/"}  # how each starts, in base64
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 _MOST_OUTPUTS = 200
+_MOST_ERRORS = 5
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """An error that our environment raised, such as for a missing package."""
+
+    cause: str
+    is_machine_fault: bool = False
 
 
 class Outputs:
@@ -42,7 +52,7 @@ class Outputs:
                     self._cell.append(stream(name, text))
             case {"output_type": "error", "ename": str(name), "traceback": [str(text)]}:
                 # However much was printed first, an error and a result decide a test's mark.
-                if not any(earlier["output_type"] == "error" for earlier in self._cell):
+                if len(errors_in(self._cell)) < _MOST_ERRORS:
                     self._cell.append(error(name[:100], text[-4000:]))
             case {"output_type": "execute_result" | "display_data" as kind, "data": dict(data)}:
                 self._add_display(kind, data)

@@ -6,29 +6,35 @@ import signal
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
-from autograder.common.errors import UserError
+from autograder.common.errors import MachineFault, UserError
 from autograder.common.files import write_file
 from autograder.common.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, pack, receive
+from autograder.sandbox.clock import OwnClock
 from autograder.sandbox.launch import Launcher
 
 _WATCH_EVERY = 0.1
 _GRACE_SECONDS = 1.0
 _START_SECONDS = 120.0
+_MOST_SLOWDOWN = 20  # times its own allowance, after which a request is stopped whatever the cause
 _SHARED_LIBRARIES = 300 * MB
 _DEEPEST_PATH = 1000  # characters; deeper folders could hide files from the count
 
 
 class Stopped(Exception):
     """A request did not finish. The message, which is the grader's own, says why."""
+
+
+class _Deadline(NamedTuple):
+    own: float
+    elapsed: float
 
 
 class Cancelled(BaseException):
@@ -48,7 +54,9 @@ class Sandbox:
         self._given = _usage(self._scratch, [], float("inf"))
         self._worker = launcher.start(self._scratch, limits)
         self._process = psutil.Process(self._worker.pid)
-        self._deadline, self._overdue = time.monotonic() + _START_SECONDS, False
+        self._clock = OwnClock(self._process)
+        self._deadline: _Deadline | None = self._deadline_in(_START_SECONDS)
+        self._overdue = self._machine_stalled = False
         self._killed_for = ""
         self._closed = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -57,6 +65,7 @@ class Sandbox:
             greeting = self._receive()
         except Stopped:
             greeting = "it ended at once"
+        self._start_up_seconds = self._clock.own
         if greeting != "ready":
             self.close()
             raise UserError(
@@ -68,8 +77,13 @@ class Sandbox:
     def alive(self) -> bool:
         return not self._closed.is_set()
 
+    @property
+    def seconds_used(self) -> float:
+        return self._clock.own - self._start_up_seconds
+
     def request(self, message: Mapping[str, Any], seconds: float) -> Any:
-        self._deadline, self._overdue = time.monotonic() + seconds, False
+        """Send a request and return its reply, allowing it `seconds` of its own time."""
+        self._deadline, self._overdue = self._deadline_in(seconds), False
         with suppress(OSError):  # a dead worker shows in the reply
             self._worker.requests.write(pack(message))
             self._worker.requests.flush()
@@ -101,13 +115,20 @@ class Sandbox:
             self.close()
             if self._launcher.closing.is_set():
                 raise Cancelled from None
+            if self._machine_stalled:
+                raise MachineFault("The machine was too busy to run it.") from None
             raise Stopped(self._killed_for or "It crashed Python, or made it exit.") from None
         finally:
-            self._deadline = float("inf")
+            self._deadline = None
 
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_EVERY):
-            late = time.monotonic() - self._deadline
+            deadline = self._deadline
+            self._clock.advance(is_busy=deadline is not None)
+            late = self._clock.own - deadline.own if deadline else 0
+            if deadline and self._clock.elapsed > deadline.elapsed:
+                self._machine_stalled = True
+                self._kill("")
             if self._launcher.closing.is_set() or late > _GRACE_SECONDS:
                 self._kill(self._too_slow())
             elif late > 0 and not self._overdue:
@@ -118,6 +139,10 @@ class Sandbox:
             with suppress(psutil.Error):
                 if reason := self._excess():
                     self._kill(reason)
+
+    def _deadline_in(self, seconds: float) -> _Deadline:
+        most_elapsed = _MOST_SLOWDOWN * (seconds + _GRACE_SECONDS)
+        return _Deadline(self._clock.own + seconds, self._clock.elapsed + most_elapsed)
 
     def _too_slow(self) -> str:
         return f"It ran out of time; the limit is {self._limits.cell_seconds:g} seconds."

@@ -1,14 +1,39 @@
 """Runs a notebook's cells in a sandbox, and carries on after a cell that kills it."""
 
-import time
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from pydantic import TypeAdapter
 
 from autograder.answers.encoding import decode
+from autograder.checks.engine.verdict import Verdict
 from autograder.common.limits import Limits
 from autograder.sandbox.launch import Launcher
-from autograder.sandbox.outputs import Output, Outputs, error
+from autograder.sandbox.outputs import Obstacle, Output, Outputs, error
 from autograder.sandbox.process import Sandbox, Stopped
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class FileUse:
+    read: tuple[str, ...] = ()  # of the files that the sandbox was given
+    missing: tuple[str, ...] = ()  # as the code wrote them
+
+
+_VERDICTS: TypeAdapter[list[Verdict] | str] = TypeAdapter(list[Verdict])
+_OBSTACLE: TypeAdapter[Obstacle | None] = TypeAdapter(Obstacle)
+_FILE_USE = TypeAdapter(FileUse)
+
+
+def _checked(shape: TypeAdapter[T], reply: Any, otherwise: T) -> T:
+    """Return an untrusted reply if it has this shape."""
+    try:
+        return shape.validate_python(reply)
+    except ValueError:
+        return otherwise
 
 
 class Runner:
@@ -25,10 +50,12 @@ class Runner:
     def reset_clock(self) -> None:
         self._seconds_left = self._limits.notebook_seconds
 
-    def run(self, code: str, history: bool = True) -> list[Output]:
+    def run(self, code: str, is_test: bool = False, history: bool = True) -> list[Output]:
         """Run a cell and return its outputs. Without `history`, it stays out of IPython's `In`."""
         try:
-            reply = self._request({"run": code, "history": history}, repeat=True)
+            reply = self._request(
+                {"run": code, "is_test": is_test, "history": history}, repeat=True
+            )
         except Stopped as stop:
             self.problems.append(f"A cell was stopped, and the rest was graded. {stop}")
             return [error("Stopped", f"This cell was stopped. {stop}")]
@@ -42,6 +69,27 @@ class Runner:
             return decode(reply)
         except Exception:
             raise Stopped("Its value could not be read.") from None
+
+    def test(self, code: str, wrong_answers: Collection[str]) -> list[Verdict] | str:
+        """Run a test cell inside the sandbox. Return its verdicts, or the error that it raised."""
+        reply = self._request({"test": code, "wrong_answers": sorted(wrong_answers)}, repeat=False)
+        return (
+            reply if isinstance(reply, str) else _checked(_VERDICTS, reply, "an unreadable reply")
+        )
+
+    def obstacle_behind(self, names: Collection[str]) -> Obstacle | None:
+        """Return what our environment stopped that any of these names depends on."""
+        return _checked(_OBSTACLE, self._inquire({"obstacle_behind": sorted(names)}), None)
+
+    def file_use(self) -> FileUse:
+        return _checked(_FILE_USE, self._inquire({"files": True}), FileUse())
+
+    def _inquire(self, message: Mapping[str, Any]) -> Any:
+        """Ask about the run so far, which is not worth starting a sandbox for."""
+        with suppress(Stopped):
+            if self._sandbox and self._sandbox.alive:
+                return self._sandbox.request(message, self._limits.cell_seconds)
+        return None
 
     def save_names(self, slot: int) -> None:
         """Remember what every name stands for now."""
@@ -75,17 +123,15 @@ class Runner:
         out_of_time = f"The notebook's {self._limits.notebook_seconds:g} seconds were used up."
         if self._seconds_left <= 0 or self._sandbox is None:
             raise Stopped(out_of_time)
-        started = time.monotonic()
+        sandbox, before = self._sandbox, self._sandbox.seconds_used
         try:
-            return self._sandbox.request(
-                message, min(self._limits.cell_seconds, self._seconds_left)
-            )
+            return sandbox.request(message, min(self._limits.cell_seconds, self._seconds_left))
         except Stopped:
-            if time.monotonic() - started >= self._seconds_left:
+            if sandbox.seconds_used - before >= self._seconds_left:
                 raise Stopped(out_of_time) from None
             raise
         finally:
-            self._seconds_left -= time.monotonic() - started
+            self._seconds_left -= sandbox.seconds_used - before
 
     def __enter__(self) -> Self:
         return self

@@ -1,5 +1,6 @@
 """An IPython shell that keeps its outputs, and shrugs off what has no place in grading."""
 
+import ast
 import base64
 import builtins
 import io
@@ -16,7 +17,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder.answers.delegation import watch_new_threads
 from autograder.common.limits import Limits
+from autograder.sandbox.obstacles import DeferImportErrors, Obstacles
 from autograder.sandbox.outputs import Outputs, error, stream
 from autograder.sandbox.pictures import render
 
@@ -50,6 +53,9 @@ class _Displays(DisplayPublisher):
 
 class GradingShell(InteractiveShell):
     outputs = Outputs(Limits())
+    obstacles: Obstacles
+    passes_obstacles = True  # whether the rest of a cell runs after a statement that meets one
+    _latest_error: BaseException | None = None
 
     @classmethod
     def start(cls) -> "GradingShell":
@@ -64,11 +70,38 @@ class GradingShell(InteractiveShell):
         change_folder = os.chdir
         os.chdir = lambda path: change_folder(path) if os.path.isdir(path) else None  # noqa: PTH112
         InteractiveShell.enable_matplotlib(shell, "inline")
+        watch_new_threads()
         matplotlib.use = lambda *_, **__: None
         formatter: Any = shell.display_formatter
         formatter.active_types = ["text/plain", "text/markdown", "image/png", "image/jpeg"]
         formatter.formatters["image/png"].for_type(Figure, render)
+        shell.db = {}  # where %cd and %store would write outside the scratch folder
+        shell.obstacles = Obstacles(shell.user_ns, lambda _: None)
         return shell
+
+    async def run_ast_nodes(
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: str = "last_expr",
+        *args: Any,
+        **kwargs: Any,
+    ) -> bool:
+        """Run a cell one statement at a time, and return whether an error ended it."""
+        for statement in nodelist:
+            self._latest_error = None
+            shown = interactivity if statement is nodelist[-1] else "none"
+            module = ast.Module([statement], [])
+            if self.passes_obstacles:
+                module = DeferImportErrors().visit(module)
+            failed = await super().run_ast_nodes(module.body, cell_name, shown, *args, **kwargs)
+            is_excused = self.obstacles.after_statement(statement, self._latest_error)
+            if failed and not (is_excused and self.passes_obstacles and self._may_go_on()):
+                return True
+        return False
+
+    def _may_go_on(self) -> bool:
+        return not isinstance(self._latest_error, KeyboardInterrupt)  # which says that time is up
 
     def show(self, kind: str, data: dict[str, Any]) -> None:
         as_text = {
@@ -80,6 +113,7 @@ class GradingShell(InteractiveShell):
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """Keep the error with the student's own lines only, which is far quicker than IPython's."""
         problem: Any = (exc_tuple or sys.exc_info())[1]
+        self._latest_error = problem
         if hasattr(problem, "_render_traceback_"):
             lines = problem._render_traceback_()
         else:

@@ -27,6 +27,8 @@ _HARMLESS = """
 """
 # Landlock does not govern these. They report success, so that `shutil.copy` works, and do nothing.
 _IGNORED = "chmod fchmod fchmodat utimensat"
+# `shutil.copy2` asks for these, and takes "not supported" for an answer.
+_UNSUPPORTED = "listxattr llistxattr flistxattr"
 
 
 def limit_system_calls(may_start_processes: bool) -> None:
@@ -36,6 +38,8 @@ def limit_system_calls(may_start_processes: bool) -> None:
         rules.add_rule(ALLOW, name)
     for name in _IGNORED.split():
         rules.add_rule(ERRNO(0), name)
+    for name in _UNSUPPORTED.split():
+        rules.add_rule(ERRNO(errno.ENOTSUP), name)
     _allow_safe_arguments(rules)
     _allow_opening(rules)
     # Its flags are out of a filter's reach; on this error the C library falls back on clone.

@@ -11,11 +11,10 @@ from typing import IO, Any
 import numpy as np
 
 from autograder.answers.encoding import Unusable, encode
-from autograder.answers.namespace import answer_request
 from autograder.common.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, fits, pack, receive
-from autograder.sandbox.outputs import Outputs
 from autograder.sandbox.pictures import render
+from autograder.sandbox.requests import RequestHandler
 from autograder.sandbox.shell import GradingShell
 
 
@@ -55,9 +54,8 @@ def enter(scratch: str) -> None:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
-    shell = GradingShell.instance()
-    shell.outputs = Outputs(limits)
-    saved: dict[int, dict[str, Any]] = {}
+    """Answer requests until the grader has gone."""
+    handler = RequestHandler(GradingShell.instance(), limits)
     me = os.getpid()
     reply: Any = "ready"
     while os.getpid() == me:  # a copy that the student forked must not answer too
@@ -72,27 +70,11 @@ def serve(requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
             return
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            reply = _handle(request, shell, saved)
+            reply = handler.handle(request)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
         except KeyboardInterrupt:  # the grader's way of saying that time is up
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             reply = None
-
-
-def _handle(request: dict[str, Any], shell: GradingShell, saved: dict[int, dict[str, Any]]) -> Any:
-    match request:
-        case {"run": code}:
-            shell.outputs.take()
-            shell.run_cell(code, store_history=request["history"])
-            return shell.outputs.take()
-        case {"save": slot}:
-            saved[slot] = dict(shell.user_ns)
-        case {"restore": slot}:
-            shell.user_ns.clear()
-            shell.user_ns.update(saved[slot])
-        case _:
-            return answer_request(shell.user_ns, request)
-    return None
 
 
 def main() -> None:

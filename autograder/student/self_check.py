@@ -1,16 +1,30 @@
-"""A student's own trial run, which needs neither the solutions nor nbgrader."""
+"""`pca-course check`: repairs, runs and judges a student's notebook as `grade` will."""
 
+import re
+import textwrap
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from autograder.checks.engine.verdict import State, Verdict
+from autograder.common.content import CONTENT
 from autograder.common.errors import UserError
 from autograder.common.limits import Limits
-from autograder.notebooks.cells import Role, Unreadable, read_cells, titles
-from autograder.notebooks.data_files import named_files, with_local_paths
+from autograder.common.progress import counted
+from autograder.judging.judge import judge_notebook
+from autograder.judging.marks import Run
+from autograder.judging.work import NotebookResult, Work, collect_work
+from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
+from autograder.notebooks.lesson_notebook import Exercise, Notebook
 from autograder.notebooks.naming import pick_lesson
-from autograder.sandbox.launch import launcher_for_own_code
+from autograder.notebooks.recognising import which_notebook
+from autograder.notebooks.repair import is_untouched, repair
+from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import errors_in
-from autograder.sandbox.runner import Runner
+from autograder.student.own_files import OwnFiles
 from autograder.student.working_copy import notebooks_by_use
+
+_JUPYTERS_OWN_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def find_notebook(path: Path, working_copy: Path) -> Path:
@@ -31,41 +45,126 @@ def find_notebook(path: Path, working_copy: Path) -> Path:
     return found[0]
 
 
-def check_notebook(path: Path) -> bool:
-    """Print each visible result, and return whether all are right."""
+def check_notebook(path: Path, launcher: Launcher) -> bool:
+    """Print each exercise's result, and return whether the notebook is ready to hand in."""
     limits = Limits()
     try:
         cells = read_cells(path.read_bytes(), limits)
     except Unreadable as cause:
         raise UserError(f"{path.name} cannot be checked: {cause}. Save it again.") from None
-    if not any(cell.role is Role.TEST or cell.uses_checks for cell in cells):
+    notebook, lesson_folder = _lesson_of(cells)
+    if not any(cell.role is Role.TEST for cell in notebook.released):
         raise UserError(f"{path.name} has no checks in it. Give the notebook of a lesson.")
     print(f"Running {path} from the top...", flush=True)
-    files = named_files([cell.source for cell in cells if cell.kind == "code"], path.parent, limits)
-    passed: list[bool] = []
-    with launcher_for_own_code() as launcher, Runner(launcher, files, limits) as runner:
-        launcher.prepare([], [])
-        for at, (cell, title) in enumerate(zip(cells, titles(cells), strict=True)):
-            if cell.is_manual and cell.text in ("", "YOUR ANSWER HERE"):
-                print(f"{title}\n  ○ Not attempted. This is a written answer.")
-            if cell.kind != "code" or cell.is_illustration or "check.summary()" in cell.source:
-                continue
-            if "check.hidden(" in cell.source and cells[at - 1].uses_checks:
-                continue
-            outputs = runner.run(with_local_paths(cell.source, files))
-            displays = [output["data"]["text/plain"] for output in outputs if "data" in output]
-            failure, shown = _indented(errors_in(outputs)), _indented(displays)
-            if cell.role is Role.TEST or cell.uses_checks:
-                passed.append(not failure)
-                print(f"{title}\n  {(failure or shown or ['✔ Right.'])[-1]}")
-            elif failure:
-                print(f"{title}\n  A cell stopped with an error:\n  {failure[0]}")
-    print(f"\n{sum(passed)} of {len(passed)} checks pass.", end=" ")
-    print(f"Hand in {path.resolve()}" if any(passed) else "Is this the copy that you worked on?")
-    if files:
-        print(f"Hand in the data that it reads as well: {', '.join(files)}")
-    return all(passed)
+    launcher.prepare([], [])
+    steps, files = repair(cells, notebook).steps, OwnFiles(path.parent, lesson_folder, limits)
+    run = judge_notebook(notebook, steps, files.contents, launcher, limits)
+    while files.fetch(run.files.missing):
+        run = judge_notebook(notebook, steps, files.contents, launcher, limits)
+    outcome = _Outcome(notebook, run, collect_work(notebook, steps, run))
+    outcome.show()
+    if outcome.is_ready:
+        print(f"Hand in {path.resolve()}")
+    elif outcome.passed:
+        print(f"It is not finished. When it is, the file to hand in is {path.resolve()}")
+    else:
+        print("Is this the copy that you worked on?")
+    if needed := files.to_hand_in(run.files.read):
+        print(f"Hand in the files that it reads as well: {', '.join(needed)}")
+    return outcome.is_ready
 
 
-def _indented(texts: list[str]) -> list[str]:
-    return [text.strip().replace("\n", "\n  ") for text in texts]
+def _lesson_of(cells: list[Cell]) -> tuple[Notebook, Path | None]:
+    """Return the lesson as it was handed out, and its folder if it is in this kit."""
+    kit = {}
+    for path in sorted((CONTENT / "lessons").glob("*/*.ipynb")):
+        with suppress(Unreadable):
+            kit[str(path)] = Notebook.as_handed_out(
+                str(path), read_cells(path.read_bytes(), Limits())
+            )
+    found = which_notebook(cells, list(kit.values()))
+    folder = Path(found.name).parent if found else None
+    tests = {cell.text for cell in cells if cell.role is Role.TEST and cell.is_as_handed_out}
+    if found and tests <= {cell.text for cell in found.released}:
+        return Notebook.as_handed_out(Path(found.name).stem, found.released), folder
+    # It is from another kit, so all that is known of the lesson is what the notebook holds.
+    lesson = {
+        cell.name or at: _as_stub(cell) if cell.role is Role.ANSWER else cell
+        for at, cell in enumerate(cells)
+        if cell.name
+        or cell.headings
+        or (cell.kind != "code" and not _JUPYTERS_OWN_ID.fullmatch(cell.id))
+    }
+    return Notebook.as_handed_out("The notebook", list(lesson.values())), folder
+
+
+def _as_stub(answer: Cell) -> Cell:
+    return answer if answer.is_as_handed_out else replace(answer, source="")
+
+
+class _Outcome:
+    """What to tell the student about one run."""
+
+    def __init__(self, notebook: Notebook, run: Run, collected: NotebookResult) -> None:
+        self._notebook, self._run, self._collected = notebook, run, collected
+        self.passed = self._failed = self._blank = self._crashed = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return not (self._failed or self._blank or self._crashed)
+
+    def show(self) -> None:
+        for exercise in self._notebook.exercises:
+            _print(exercise.title, self._lines_on(exercise))
+        _print(
+            "Your other cells",
+            self._errors_in(self._collected.elsewhere, bool(self._notebook.untested_code)),
+        )
+        summary = [f"{self.passed} of {self.passed + self._failed} checks pass."]
+        if self._blank:
+            summary.append(f"Still blank: {counted(self._blank, 'answer')} that a person marks.")
+        if self._crashed:
+            summary.append(f"{counted(self._crashed, 'cell')} stopped with an error.")
+        print(f"\n{' '.join(summary)}")
+
+    def _lines_on(self, exercise: Exercise) -> list[str]:
+        released = self._notebook.released
+        stub = released[exercise.answer]
+        work = self._collected.work.get(stub.name, [])
+        attempted = [part for part in work if not is_untouched(part.source, stub)]
+        lines = self._errors_in(
+            attempted if stub.asks_for else work, exercise.answer in self._notebook.untested_code
+        )
+        for at in (exercise.answer, *exercise.marked):
+            if obstacle := self._run.obstacles.get(at):
+                lines.append(f"This needs something that grading does not have: {obstacle.cause}")
+                break
+        if stub.is_manual and stub.role is Role.ANSWER and not attempted:
+            self._blank += 1
+            lines.append("○ Not attempted. This is a written answer.")
+        tests = [released[at] for at in exercise.marked if released[at].role is Role.TEST]
+        visible = [test for test in tests if not self._collected.marks[test.name].is_placeholder]
+        return lines + [self._line_on(test) for test in visible or tests[:1]]
+
+    def _line_on(self, test: Cell) -> str:
+        mark = self._collected.marks[test.name]
+        if mark.state == State.RIGHT:
+            self.passed += 1
+        elif mark.state != State.HIDDEN:
+            self._failed += 1
+        state = State(mark.state or State.WRONG)
+        return repr(Verdict(state, mark.message, subject=mark.subject))
+
+    def _errors_in(self, work: list[Work], is_read_by_marker: bool) -> list[str]:
+        """Word each cell's error. Elsewhere, the checks say whether an error matters."""
+        lines = []
+        for errors in filter(None, (errors_in(part.outputs) for part in work)):
+            if is_read_by_marker:
+                self._crashed += 1
+            lines.append(f"A cell stopped with an error:\n{errors[0].strip()}")
+        return lines
+
+
+def _print(title: str, lines: list[str]) -> None:
+    if lines:
+        print(title, *(textwrap.indent(line, "  ") for line in lines), sep="\n")

@@ -49,6 +49,13 @@ def notebooks_by_use(copy: Path) -> list[Path]:
     return sorted(notebooks, key=lambda path: (-last_worked(path), path.parent, path.stem))
 
 
+def was_handed_out(path: Path) -> bool:
+    """Whether this file of a working copy is just as a kit brought it."""
+    version = _version(path.name, path.read_bytes())
+    records = (_handed_out(folder) for folder in path.resolve().parents[:3])
+    return any(version in versions for record in records for versions in record.values())
+
+
 def _handed_out(copy: Path) -> dict[str, list[str]]:
     record = copy / _RECORD
     return json.loads(record.read_bytes()) if record.is_file() else {}

@@ -78,11 +78,22 @@ def _cell(value: Any) -> Cell:
 
 
 def decode_text(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """Return a file's text, and the encoding that it was in."""
-    from bs4 import UnicodeDammit
+    """Return a file's text, and its encoding: the one that is stated, or else a guess."""
+    if not encoding:
+        from bs4 import UnicodeDammit
 
-    read = UnicodeDammit(raw, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
-    return read.unicode_markup or "", read.original_encoding or "utf-8"
+        read = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"])
+        return read.unicode_markup or "", read.original_encoding or "utf-8"
+    try:
+        return raw.decode(encoding).removeprefix("\ufeff"), encoding
+    except LookupError:
+        raise InputError(
+            f'There is no encoding called {encoding!r}. Give one such as "utf-8" or "cp1250".'
+        ) from None
+    except UnicodeError:
+        raise InputError(
+            f"This file is not {encoding} text. Name its real encoding, or save it as UTF-8."
+        ) from None
 
 
 def _delimited(raw: bytes, encoding: str | None) -> tuple[list[list[Cell]], str]:

@@ -130,6 +130,9 @@ class Replying:
     def __init__(self, value):
         self.value, self.verdicts = value, []
 
+    def wrong_answers(self):
+        return set()
+
     def ask(self, _):
         return self.value
 

@@ -17,6 +17,9 @@ class Recorder:
     def ask(self, request):
         return decode(json.loads(json.dumps(answer_request(self.namespace, request))))
 
+    def wrong_answers(self):
+        return set()
+
     def report(self, verdict):
         self.verdicts.append(verdict)
 

@@ -15,7 +15,6 @@ from sklearn.decomposition import PCA
 
 from autograder import check
 from autograder.checks.engine import mistakes
-from autograder.checks.engine.numbers import SEVERAL
 from autograder.checks.engine.verdict import Mistake, State
 from pca_helpers import load_dataset
 
@@ -28,8 +27,8 @@ def is_described(outcome):
     verdict, mistake = outcome.verdict, outcome.mistake
     if verdict.mistake == mistake.name:
         return verdict.diagnosis == mistake.diagnosis or outcome.exercise.check is check.loadings
-    if verdict.diagnosis.startswith(SEVERAL):
-        return outcome.has_twin and (mistake.name in verdict.diagnosis or on_raw_data(outcome))
+    if verdict.fits_several_mistakes:
+        return outcome.has_twin and not verdict.mistake
     if verdict.mistake == mistakes.NOT_SCALED.name:
         return on_raw_data(outcome) and (outcome.is_singular or mistake is mistakes.NO_AXIS)
     return outcome.is_noise and not verdict.mistake

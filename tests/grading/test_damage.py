@@ -63,7 +63,7 @@ def test_a_copied_cell_is_marked_on_what_running_it_gives(quiz):
     at = [cell["id"] for cell in notebook["cells"]].index("size")
     notebook["cells"].insert(at + 1, notebook["cells"][at] | {"source": "size = 87"})
     assert quiz.score(notebook) == AUTOMATIC - 2
-    assert "Cell size was copied or split." in quiz.result().notes
+    assert "Exercise 2: a cell was copied or split." in quiz.result().notes
 
 
 @pytest.mark.parametrize(

@@ -132,3 +132,62 @@ def test_gradescope_does_not_show_a_faulty_tests_error(quiz):
     result, _ = grade_submission(quiz.lesson, files, quiz.launcher, quiz.course.limits)
     assert "HIDDEN DATA" in str(result.faulty_tests)
     assert "HIDDEN DATA" not in str(_as_gradescope(quiz.lesson, result))
+
+
+ONE = "Student,ID,Section,{}\nPoints Possible,,,{}\nA,1001,A,{}\n"
+
+
+@pytest.mark.parametrize("title", ["Midterm (8)", "Quiz 2 (8)", "quiz resit (8)"])
+def test_a_column_with_another_title_is_never_guessed(quiz, uploads, title):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    with pytest.raises(UserError, match="--column"):
+        quiz.filled("canvas", ONE.format(title, "10.00", 4))
+
+
+@pytest.mark.parametrize("points", ['"1,000.00"', '"1.000,00"', "1000", "1 000.0"])
+def test_points_possible_with_thousands(quiz, uploads, points, capsys):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    assert quiz.filled("canvas", ONE.format("Quiz (8)", points, "")) == ONE.format(
+        "Quiz (8)", points, 700
+    )
+    assert "Filled in 1 mark under 'Quiz (8)', scaled from 10 to 1000." in capsys.readouterr().out
+
+
+def test_unclear_points_possible_are_refused(quiz, uploads):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    with pytest.raises(UserError, match="not a clear number"):
+        quiz.filled("canvas", ONE.format("Quiz (8)", '"1,000"', ""))
+
+
+def test_canvas_cells_that_it_would_drop_are_left(quiz, uploads, capsys):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    assert quiz.filled("canvas", CANVAS.format("N/A", "", "")) == CANVAS.format("N/A", 5, "")
+    assert "not assigned" in capsys.readouterr().out
+
+
+def test_moodle_gets_only_what_it_will_take(quiz, uploads, capsys):
+    quiz.grade(downloads.download(downloads.moodle, uploads))
+    with quiz.gradebook() as gradebook:
+        gradebook.find_grade("counted", "quiz", "quiz", "José-Núñez").extra_credit = 5
+    sheet = (
+        "Identifier,Full name,Grade,Maximum Grade,Grade can be changed\n"
+        "Participant 1001,José Núñez,{},10.00,Yes\nParticipant 1002,Ann Lee,,10.00,No\n"
+    )
+    assert quiz.filled("moodle", sheet.format("")) == sheet.format(10)
+    printed = capsys.readouterr().out
+    assert "José Núñez has 12, which the LMS would drop" in printed
+    assert "locked" in printed
+    with pytest.raises(UserError, match="on a scale"):
+        quiz.filled(
+            "moodle", 'Identifier,Full name,Grade,Scale\nParticipant 1002,Ann Lee,,"Fail\nPass"\n'
+        )
+
+
+def test_unfinished_feedback_is_left_out_and_named(quiz, uploads, capsys):
+    quiz.grade(downloads.download(downloads.canvas, uploads))
+    with zipfile.ZipFile(quiz.export("feedback")) as archive:
+        assert archive.namelist() == ["leeann-1002/quiz.html", "núñezjosé-1001/quiz.html"]
+    assert (
+        "Left out, with no final mark (1): leeann (leeann-1003): 1 to mark."
+        in capsys.readouterr().out
+    )

@@ -9,7 +9,7 @@ from autograder.commands.due import set_due_date
 from autograder.common.errors import UserError
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
-from autograder.gradebook import results
+from autograder.gradebook import storing
 from autograder.gradebook.database import CourseGradebook
 
 
@@ -68,7 +68,7 @@ def test_a_manual_mark_is_kept_and_flagged_when_its_answer_changes(quiz):
     assert quiz.score(quiz.worked(essay="Something else.")) == AUTOMATIC + 2
     row = quiz.export()["ann"]
     assert row["score"] == ""
-    assert "essay has changed since it was marked" in row["notes"]
+    assert "“Written answer” has changed since it was marked" in row["notes"]
     assert "Nearly." in quiz.feedback()
     quiz.mark("ann", 3)
     assert quiz.export()["ann"]["score"] == "10"
@@ -131,7 +131,7 @@ def test_an_unclear_date_is_refused(quiz, when):
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(results, "write_file"), (CourseGradebook, "save"), (results.Result, "save")],
+    [(storing, "write_file"), (CourseGradebook, "save"), (storing.Result, "save")],
 )
 def test_a_full_disk_at_any_step_leaves_nothing_that_looks_finished(quiz, monkeypatch, owner, step):
     quiz.score(quiz.worked(size="size = 0"))

@@ -11,12 +11,11 @@ from course_support import AUTOMATIC, quiz_cells, write_solution
 
 from autograder.common.errors import UserError
 from autograder.common.limits import Limits
-from autograder.course.lesson import Lesson
 from autograder.demo import downloads
 from autograder.demo.damage import code_cell, saved, zipped
 from autograder.demo.downloads import Upload, download
+from autograder.gradebook.open_lesson import open_lesson
 from autograder.intake.archive import unpack
-from autograder.intake.identity import ClassList, Student
 from autograder.intake.ledger import Ledger
 from autograder.intake.receive import receive
 from autograder.intake.roster import read_roster
@@ -24,19 +23,23 @@ from autograder.intake.roster import read_roster
 LMS = [downloads.canvas, downloads.moodle, downloads.blackboard, downloads.brightspace]
 
 
-def take_in(quiz, files, register=None, lesson=None):
+def take_in(quiz, files, lesson="quiz", roster=None):
     """Return what submitted/ then holds."""
     source = quiz.root.parent / "download.zip"
     source.write_bytes(files if isinstance(files, bytes) else zipped(files))
-    lesson = lesson or quiz.lesson
-    receive(quiz.course, lesson, source, register or ClassList([]), lambda: None)
+    with open_lesson(quiz.course, lesson) as state:
+        if roster:
+            state.class_list.enrol(read_roster(roster))
+        receive(
+            quiz.course, state.lesson, source, state.store, state.class_list, state.save_class_list
+        )
     return {
         folder.parent.name: {
             path.relative_to(folder).as_posix(): path.read_bytes()
             for path in folder.rglob("*")
             if path.is_file() and path.name != "timestamp.txt"
         }
-        for folder in quiz.root.glob(f"submitted/*/{lesson.name}")
+        for folder in quiz.root.glob(f"submitted/*/{lesson}")
     }
 
 
@@ -92,45 +95,42 @@ def test_the_latest_attempt_counts_and_the_earlier_is_kept(quiz, layout):
     third = replace(first, files={"notes.pdf": b"%PDF"}, time=datetime(2027, 3, 1, 23, 0))
     assert list(quiz.grade(download(layout, [second, third, first])).values()) == [AUTOMATIC]
     assert "The latest counts" in quiz.report()
-    assert [path.read_bytes() for path in quiz.root.glob("received/quiz/set-aside/*/*")] == [early]
+    assert [p.read_bytes() for p in quiz.root.glob("received/quiz/attempts/*/a.ipynb")] == [early]
     assert len(list(quiz.root.glob("submitted/*/quiz/d.csv"))) == 1
     assert list(quiz.grade(download(layout, [first])).values()) == [AUTOMATIC]
 
 
 def test_work_that_a_new_download_replaces_is_kept(quiz):
-    register = ClassList([])
-    take_in(quiz, {"ann.ipynb": b"first"}, register)
-    assert take_in(quiz, {"Ann.ipynb": b"second"}, register) == {"ann": {"Ann.ipynb": b"second"}}
-    assert (quiz.root / "received/quiz/replaced/ann/1/ann.ipynb").read_bytes() == b"first"
+    take_in(quiz, {"ann.ipynb": b"first"})
+    assert take_in(quiz, {"Ann.ipynb": b"second"}) == {"ann": {"Ann.ipynb": b"second"}}
+    assert [p.read_bytes() for p in quiz.root.glob("received/*/attempts/*/ann.ipynb")] == [b"first"]
 
 
 @pytest.mark.parametrize("layout", [*LMS, downloads.plain])
 def test_a_student_keeps_one_identity_across_lessons(quiz, layout):
     write_solution(quiz.root, "other", quiz_cells())
-    register, other = ClassList([]), Lesson.read(quiz.course, "other")
     people = [Upload(1, "Zoë", "Ray", {"a.ipynb": b"1"}), Upload(2, "Al", "Bo", {"a.ipynb": b"2"})]
-    first = take_in(quiz, download(layout, people), register)
+    first = take_in(quiz, download(layout, people))
     if layout is downloads.moodle:  # its numbers belong to the assignment
         people = [replace(people[0], number=2), replace(people[1], number=1)]
-    assert take_in(quiz, download(layout, people), register, other) == first
+    assert take_in(quiz, download(layout, people), "other") == first
 
 
 @pytest.mark.parametrize("layout", LMS)
 @pytest.mark.parametrize("together", [True, False])
 def test_namesakes_are_never_merged(quiz, layout, together):
     twins = [Upload(n, "Ann", "Lee", {"a.ipynb": bytes([n])}) for n in (1, 2)]
-    register = ClassList([])
     for batch in [twins] if together else [twins[:1], twins[1:]]:
-        submitted = take_in(quiz, download(layout, batch), register)
+        submitted = take_in(quiz, download(layout, batch))
     assert sorted(files["a.ipynb"] for files in submitted.values()) == [b"\1", b"\2"]
-    flagged = [bool(h.attention) for h in Ledger.load(quiz.course, "quiz").students.values()]
+    flagged = [bool(h.doubts) for h in Ledger.load(quiz.course, "quiz").students.values()]
     assert any(flagged) == (layout is downloads.moodle)
 
 
 def test_a_name_that_two_on_the_roster_share_is_given_to_neither(quiz):
-    register = ClassList([Student.named("a1", "Ann Lee"), Student.named("a2", "Ann Lee")])
+    (roster := quiz.root / "roster.csv").write_text("id,name\na1,Ann Lee\na2,Ann Lee")
     files = download(downloads.moodle, [Upload(1, "Ann", "Lee", {"a.ipynb": b"1"})])
-    assert list(take_in(quiz, files, register)) == ["Ann-Lee-1001"]
+    assert list(take_in(quiz, files, roster=roster)) == ["Ann-Lee-1001"]
 
 
 @pytest.mark.parametrize("layout", [*LMS, downloads.plain])
@@ -145,14 +145,12 @@ def test_a_name_that_two_on_the_roster_share_is_given_to_neither(quiz):
 )
 def test_a_roster_gives_the_ids(quiz, layout, roster):
     (path := quiz.root / "roster.csv").write_bytes(roster)
-    register = ClassList([])
-    register.enrol(read_roster(path))
     people = [
         Upload(1, "José", "Núñez", {"a.ipynb": b"1"}),
         Upload(2, "Al", "Bo", {"a.ipynb": b"2"}),
     ]
     expected = {"jn7": {"a.ipynb": b"1"}, "al8": {"a.ipynb": b"2"}}
-    assert take_in(quiz, download(layout, people), register) == expected
+    assert take_in(quiz, download(layout, people), roster=path) == expected
 
 
 def test_a_late_roster_leaves_marks_where_they_are_and_lists_the_absent(quiz):
@@ -222,23 +220,21 @@ PIECES = [
 
 @pytest.mark.parametrize("batch", range(4))
 def test_fuzzed_downloads_are_refused_or_accounted_for(quiz, batch):
-    lesson, register = quiz.lesson, ClassList([])
-    source, accepted = quiz.root.parent / "fuzzed.zip", 0
+    source, accepted = quiz.root.parent / "download.zip", 0
     for seed in range(batch * 60, batch * 60 + 60):
         chance = random.Random(seed)
         names = {"".join(chance.choices(PIECES, k=chance.randint(1, 6))) + ".ipynb" for _ in "1234"}
         raw = bytearray(zipped({name: chance.randbytes(20) for name in sorted(names)}))
         for _ in range(chance.choice([0, 0, 1, 5])):
             raw[chance.randrange(len(raw))] = chance.randrange(256)
-        source.write_bytes(raw)
         try:
-            receive(quiz.course, lesson, source, register, lambda: None)
+            take_in(quiz, bytes(raw))
         except UserError:
             continue
         accepted += 1
         assert {item.path for item in unpack(source, quiz.root, Limits())} <= fates(quiz).keys()
     assert accepted > 20
-    assert sorted(path.name for path in quiz.root.parent.iterdir()) == ["course", "fuzzed.zip"]
+    assert sorted(path.name for path in quiz.root.parent.iterdir()) == ["course", "download.zip"]
 
 
 def test_utf8_names_without_their_flag(quiz):
@@ -279,7 +275,8 @@ def test_a_mistyped_student_stops_the_intake_and_a_replaced_file_is_not_listed_a
         quiz.grade(later, student="nobody")
     assert fates(quiz) == {"ann/first.ipynb": "graded"}
     quiz.grade(later, student="ann")
-    assert fates(quiz) == {"ann/first.ipynb": "superseded", "ann/second.ipynb": "graded"}
+    assert "ann/first.ipynb</td><td>superseded" in quiz.report()
+    assert "ann/second.ipynb</td><td>graded" in quiz.report()
 
 
 def test_a_late_roster_recognises_canvas_names(quiz):

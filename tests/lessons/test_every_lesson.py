@@ -12,7 +12,6 @@ from nbclient import NotebookClient
 
 from autograder.commands.release import front_page, released_files
 from autograder.common.files import read_folder
-from autograder.course.choosing import which_notebook
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
 from autograder.demo.damage import saved
@@ -20,6 +19,7 @@ from autograder.demo.simulate import attempt, model_answer, typical_mistakes
 from autograder.grading.submission import grade_submission
 from autograder.grading.verify import verify
 from autograder.notebooks.cells import Role
+from autograder.notebooks.recognising import which_notebook
 
 COURSE = Course(ROOT)
 every_lesson = pytest.mark.parametrize("name", LESSONS)
@@ -132,4 +132,4 @@ def test_the_course_has_a_hundred_exercises():
 @every_lesson
 def test_no_lesson_is_mistaken_for_another(name):
     cells = lesson(name).notebooks[0].solution
-    assert [other for other in LESSONS if which_notebook(cells, lesson(other))] == [name]
+    assert [other for other in LESSONS if which_notebook(cells, lesson(other).notebooks)] == [name]

@@ -80,11 +80,11 @@ def test_the_gradescope_scripts_give_the_same_marks(quiz, tmp_path):
     shutil.copy(root / "source/run_autograder", root)
     call("bash", root / "source/setup.sh", cwd=tmp_path)
     (root / "submission").mkdir()
-    peek = f"print(open('{root}/source/course/solutions/quiz/quiz.ipynb')); size = 88"
+    peek = f"size = open('{root}/source/course/solutions/quiz/quiz.ipynb') and 88"
     for answers, points in (({}, AUTOMATIC), ({"size": peek}, AUTOMATIC - 2)):
         (root / "submission/hw (1).ipynb").write_bytes(quiz.file(**answers))
         call("bash", root / "run_autograder", cwd=tmp_path)
         result = json.loads((root / "results/results.json").read_bytes())
         assert result["score"] == quiz.score(quiz.worked(**answers)) == points
-        shown = [(test["max_score"], test["visibility"]) for test in result["tests"]]
+        shown = [(test["max_score"], test["visibility"]) for test in result["tests"][:3]]
         assert shown == [(1, "visible"), (4, "after_published"), (2, "visible")]

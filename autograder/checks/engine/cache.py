@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class LruCache:
-    """Keeps the `size` values used most recently. `run_check` lets one thread in at a time."""
+    """Keeps the `size` values used most recently. Test cells take turns, so it needs no lock."""
 
     def __init__(self, size: int) -> None:
         self._size = size

@@ -31,6 +31,9 @@ class NotebookSession:
         except Exception:
             return Unusable("other type", "value that cannot be read")
 
+    def wrong_answers(self) -> set[str]:
+        return {verdict.subject for verdict, _ in latest.values() if verdict.state in FAILING}
+
     def report(self, verdict: Verdict) -> None:
         is_news = _remember(verdict)
         if "NBGRADER_EXECUTION" in os.environ and verdict.state in FAILING:

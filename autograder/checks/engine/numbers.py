@@ -1,7 +1,7 @@
 """Judges a numeric answer: its type, then its shape, then its values."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -14,7 +14,8 @@ from autograder.checks.engine.verdict import Mistake, State, Verdict, not_yet
 from pca_helpers.validation import Array
 
 SINGLE_PRECISION = 10  # how much wider the tolerance is for float32
-SEVERAL = "More than one mistake gives these numbers"
+_SEVERAL = "This is not right, and more than one mistake would give it."
+_LOOK_AT_STEPS = "Print each step, and look at it."
 
 _TWO_DECIMALS = 0.005  # the most that the coarsest accepted rounding moves a number near 1
 _ON_A_ROUND_NUMBER = 2e-7  # relative; float32 stores a rounded number no closer than this
@@ -147,11 +148,10 @@ def _conclude(
 
 
 def named(fitting: Iterable[Mistake]) -> Verdict | None:
-    """Name the one mistake that fits, or list them if the numbers cannot tell them apart."""
+    """Name the one mistake that fits. If the numbers cannot tell several apart, name none."""
     by_name = {mistake.name: mistake for mistake in reversed(list(fitting))}
     if len(by_name) > 1:
-        listed = not_yet(f"{SEVERAL}: {'; '.join(sorted(by_name))}.", "Check for each.")
-        return replace(listed, fits_several_mistakes=True)
+        return Verdict(State.WRONG, _SEVERAL, _LOOK_AT_STEPS, fits_several_mistakes=True)
     return next((mistake.verdict() for mistake in by_name.values()), None)
 
 
@@ -230,10 +230,10 @@ def _describe(answer: Numbers, question: Question) -> Verdict:
         diagnosis = "This is close, but farther off than rounding the result would explain."
         advice = "Keep full precision in the steps along the way, and check each of them."
     elif values.size == 1:
-        diagnosis, advice = "This is not the right number.", "Print each step, and look at it."
+        diagnosis, advice = "This is not the right number.", _LOOK_AT_STEPS
     else:
         diagnosis = "The shape is right, but the values are not."
-        advice = "Print each step, and look at it."
+        advice = _LOOK_AT_STEPS
     return not_yet(diagnosis, advice, _which_entries(off, target) if values.size > 1 else "")
 
 

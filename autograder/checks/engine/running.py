@@ -1,6 +1,5 @@
 """The steps of every check: fetch the answer, judge it if it has a value, and report."""
 
-import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,9 +13,6 @@ from autograder.checks.engine.calls import Answer, Call
 from autograder.checks.engine.session import current
 from autograder.checks.engine.verdict import State, Verdict, not_yet
 
-# Reference values, and Python's warning filters, are shared between threads.
-_judging = threading.RLock()
-
 
 def run_check(
     answer: Answer, judge: Callable[[Any], Verdict], is_placeholder: bool = False
@@ -26,12 +22,7 @@ def run_check(
         raise TypeError(
             'Give a check the name of the answer, in quotes, or check.call("name", ...)'
         )
-    session = current()
-    if isinstance(answer, Call):
-        arguments = encode((answer.args, answer.kwargs), strict=True)
-        value = session.ask({"name": answer.name, "arguments": arguments, "banned": answer.banned})
-    else:
-        value = session.ask({"name": answer})
+    value = fetch(answer)
     verdict = _without_a_value(value, answer)
     if verdict is None and isinstance(answer, Call) and answer.part is not None:
         if isinstance(value, list | tuple) and len(value) > answer.part:
@@ -40,10 +31,34 @@ def run_check(
         else:
             verdict = not_yet("The function should return several values, as in `return a, b`.")
     if verdict is None:
-        with _judging, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             verdict = judge(value)
     subject = answer if isinstance(answer, str) else answer.name
-    session.report(replace(verdict, subject=subject, is_placeholder=is_placeholder))
+    if verdict.state is State.WRONG:
+        verdict = _pointing_at_its_cause(verdict, subject)
+    current().report(replace(verdict, subject=subject, is_placeholder=is_placeholder))
+
+
+def fetch(answer: Answer) -> Any:
+    """Return the variable's value, or the call's result."""
+    if not isinstance(answer, Call):
+        return current().ask({"name": answer})
+    arguments = encode((answer.args, answer.kwargs), strict=True)
+    return current().ask({"name": answer.name, "arguments": arguments, "banned": answer.banned})
+
+
+def _pointing_at_its_cause(verdict: Verdict, subject: str) -> Verdict:
+    """If the answer relies on an earlier function that is wrong, advise mending that first."""
+    session = current()
+    if not (wrong := session.wrong_answers() - {subject}):
+        return verdict
+    used = session.ask({"name": subject, "functions_behind": True})
+    causes = sorted(name for name in wrong if isinstance(used, list) and name in used)
+    if not causes:
+        return verdict
+    names = " and ".join(f"`{name}`" for name in causes)
+    advice = f"This uses your {names}, which did not pass above. Mend that first, then try again."
+    return replace(verdict, advice=advice)
 
 
 def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
@@ -57,7 +72,8 @@ def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
             return Verdict(
                 State.UNATTEMPTED,
                 "Nothing has this name yet.",
-                "Run the cell that should define it, and see that it ends without an error.",
+                "Run the cells above, and see that the one that should define it ends without an "
+                "error.",
             )
         case Unusable("not a function"):
             return not_yet("This should be a function.", "Define it with `def`.")
@@ -65,6 +81,13 @@ def _without_a_value(value: Any, answer: Answer) -> Verdict | None:
             return not_yet("This value is far larger than the answer.")
         case Unusable("raised", "NotImplementedError"):
             return Verdict(State.UNATTEMPTED, advice="Write the function and run both cells.")
+        case Unusable("raised", "NameError", detail):
+            return not_yet(
+                "The function uses a name that is not defined.",
+                "Run the cells above, since a restart forgets every import and variable. If that "
+                "does not help, check the name's spelling.",
+                f"It raised `NameError`{detail.rstrip('.')}.",
+            )
         case Unusable("raised", name, detail):
             return not_yet(
                 "The function stopped with an error.",

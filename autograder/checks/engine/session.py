@@ -14,6 +14,9 @@ class Session(Protocol):
     def ask(self, request: dict[str, Any]) -> Any:
         """Return the decoded reply to a request that `answer_request` understands."""
 
+    def wrong_answers(self) -> set[str]:
+        """Return the names of the answers that earlier checks have failed."""
+
     def report(self, verdict: Verdict) -> None: ...
 
 

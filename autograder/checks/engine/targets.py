@@ -14,6 +14,7 @@ from pca_helpers.validation import Array
 # Far looser than arithmetic needs, and far tighter than a mistake.
 RELATIVE = 1e-4
 OF_LARGEST = 1e-6
+_ROUNDING_ERROR = 1e-12  # an author's numbers that are all smaller stand for zero
 
 Nearest = Callable[[Array], Array | None]
 Tolerance = Callable[[Array], Any]
@@ -37,10 +38,12 @@ def on_scale(spread: Any) -> Tolerance:
 def _as_authored(expected: Array) -> Array:
     """The tolerance for an author's numbers, which may be in any units, or zero but for noise."""
     size = abs(expected)
+    largest = size.max(initial=0)
+    floor = OF_LARGEST * min(1, largest) if largest > _ROUNDING_ERROR else OF_LARGEST
     if size.ndim != 2:
-        return RELATIVE * size + OF_LARGEST
+        return RELATIVE * size + floor
     neighbours = np.minimum.outer(size.max(axis=1), size.max(axis=0))
-    return RELATIVE * size + 10 * OF_LARGEST * neighbours + OF_LARGEST
+    return RELATIVE * size + 10 * OF_LARGEST * neighbours + floor
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """How many components to keep. Every defensible number is accepted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,13 +8,12 @@ import numpy as np
 
 from autograder.checks.engine import mistakes
 from autograder.checks.engine.analysis import Analysis, Divisor
-from autograder.checks.engine.calls import Answer
-from autograder.checks.engine.numbers import named
+from autograder.checks.engine.calls import Answer, Call
 from autograder.checks.engine.problem import Data, Problem, problem_for
 from autograder.checks.engine.public import public_check
-from autograder.checks.engine.reading import read_numbers
-from autograder.checks.engine.running import run_check
-from autograder.checks.engine.verdict import State, Verdict, not_yet
+from autograder.checks.engine.reading import Numbers, read_numbers
+from autograder.checks.engine.running import fetch, run_check
+from autograder.checks.engine.verdict import Mistake, State, Verdict, not_yet
 from pca_helpers import parallel_analysis, pca
 from pca_helpers.choosing import elbow_of, proportion
 from pca_helpers.validation import InputError
@@ -28,6 +27,7 @@ _RULES = {
     "parallel": ("parallel analysis", "Stop at the first component that does not beat noise."),
 }
 USUAL_THRESHOLDS = (0.7, 0.95)
+_OTHER_THRESHOLDS = (0.3, 0.6, 0.8, 0.93, 0.98, 0.999)
 _ROUNDING = 1e-10
 
 
@@ -70,7 +70,9 @@ def n_components(
         if given.values.size != 1 or given.values.item() % 1 != 0:
             return not_yet("This should be one whole number: a count of components.")
         k, problem = int(given.values.item()), problem_for(answer, of, scale, drop)
-        return _by_one_rule(k, problem, rule, threshold) if rule else _by_any_rule(k, problem)
+        return (
+            _by_one_rule(answer, k, problem, rule, threshold) if rule else _by_any_rule(k, problem)
+        )
 
     run_check(answer, judge)
 
@@ -84,7 +86,9 @@ def _by_any_rule(k: int, problem: Problem) -> Verdict:
     return Verdict(State.RIGHT, f"That can be defended, by {listed}.")
 
 
-def _by_one_rule(k: int, problem: Problem, rule: str, threshold: float | None) -> Verdict:
+def _by_one_rule(
+    answer: Answer, k: int, problem: Problem, rule: str, threshold: float | None
+) -> Verdict:
     right, (name, advice) = _right(problem, rule, threshold), _RULES[rule]
     if k in right:
         return Verdict(State.RIGHT)
@@ -93,17 +97,47 @@ def _by_one_rule(k: int, problem: Problem, rule: str, threshold: float | None) -
         scalings = problem.right.conventions(Divisor.IN_SCALING)
         if any(k in _kept(analysis, rule, None) for _, analysis in scalings):
             return Verdict(State.RIGHT, mistakes.DIVISOR_N)
-    fitting = []
+    fitting = _fitting_mistakes(k, problem, rule, threshold)
+    if fitting and threshold and isinstance(answer, Call):
+        # One small number is weak evidence, so a mistake must explain the function's others too.
+        for other, count in _counts_at_other_thresholds(answer, threshold):
+            explaining = _fitting_mistakes(count, problem, rule, other)
+            fitting = [mistake for mistake in fitting if mistake in explaining]
+    if len(fitting) == 1:
+        return fitting[0].verdict()
+    return not_yet(f"That is not the number that {name} gives.", advice)
+
+
+def _fitting_mistakes(
+    k: Any, problem: Problem, rule: str, threshold: float | None
+) -> list[Mistake]:
+    """Return the mistakes that would give `k`. Small numbers coincide too often for rarer ones."""
+    right, fitting = _right(problem, rule, threshold), []
     if rule == "variance" and k + 1 in right:
         fitting.append(mistakes.K_OFF_BY_ONE)
     elif rule != "elbow" and (k - 1 in right or k + 1 in right):
-        fitting.append(replace(mistakes.K_OFF_BY_ONE, advice=advice))
-    # Small whole numbers coincide too often for a match with a rarer slip to mean anything.
+        fitting.append(replace(mistakes.K_OFF_BY_ONE, advice=_RULES[rule][1]))
     if rule == "kaiser" or threshold:
         mistake, slip = problem.remember("other scaling", problem.other_scaling)
         if k in _kept(slip, rule, threshold):
             fitting.append(mistake)
-    return named(fitting) or not_yet(f"That is not the number that {name} gives.", advice)
+    return fitting
+
+
+def _counts_at_other_thresholds(call: Call, threshold: float) -> Iterator[tuple[float, float]]:
+    """Call the student's function again with each other threshold, if it takes one."""
+
+    def is_threshold(value: Any) -> bool:
+        return isinstance(value, float) and value == threshold
+
+    if not any(map(is_threshold, (*call.args, *call.kwargs.values()))):
+        return
+    for other in _OTHER_THRESHOLDS:
+        args = tuple(other if is_threshold(value) else value for value in call.args)
+        kwargs = {key: other if is_threshold(v) else v for key, v in call.kwargs.items()}
+        count = read_numbers(fetch(replace(call, args=args, kwargs=kwargs)))
+        if isinstance(count, Numbers) and count.values.size == 1:
+            yield other, count.values.item()
 
 
 def _right(problem: Problem, rule: str, threshold: float | None) -> range:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from autograder.answers.drawing import Panel
+from autograder.answers.drawing import Panel, as_days
 from autograder.checks.engine import mistakes as known
 from autograder.checks.engine.analysis import Analysis, Divisor
 from autograder.checks.engine.calls import Answer
@@ -77,18 +77,26 @@ def figure(
     """
 
     wanted = y if image is None else image
+    days = as_days(x)
+    # Counted from the first, or the tolerance would span days.
+    first_day = 0 if days is None else np.nanmin(days)
+    x = x if days is None else days - first_day
     named_x = x is not None and np.asarray(x).dtype.kind in "OUT"
+    has_gaps = image is None and bool(np.isnan(_floats(y)).any())
 
     def points(across: Any, up: Any) -> Target:
-        pairs = Target(np.column_stack([across, up]).astype(float))
-        return pairs.rows_free(_EITHER if signs_free else (1,))
+        pairs = np.column_stack([_floats(across), _floats(up)])
+        return Target(pairs[~np.isnan(pairs).any(axis=1)]).rows_free(
+            _EITHER if signs_free else (1,)
+        )
 
     def target(value: Any) -> Target:
         if image is None and x is not None and not named_x:
             return points(x, value)
-        values = np.asarray(value, float).ravel()
+        values = _floats(value).ravel()
         names = pd.Index(x) if named_x else value.index if isinstance(value, pd.Series) else None
-        plain = Target(values, (names,))
+        is_drawn = ~np.isnan(values)
+        plain = Target(values[is_drawn], (None if names is None else names[is_drawn],))
         return plain.signs_free() if signs_free else plain
 
     def wrong() -> WrongTargets:
@@ -101,13 +109,18 @@ def figure(
     def read(panel: Panel) -> Iterator[DrawnNumbers]:
         for drawn in panel.images if image is not None else ():
             if drawn.shape == np.shape(image):
-                yield DrawnNumbers(Numbers(_unmasked(drawn, np.asarray(image, float)).ravel()))
-        for xy in series(panel, np.size(y)) if image is None else ():
+                whole = _unmasked(drawn, _floats(image))
+                yield DrawnNumbers(Numbers(whole[~np.isnan(_floats(image))]))
+        if has_gaps:  # pandas draws a gap as a bar of no height
+            panel = replace(
+                panel, bars=[*panel.bars, *(b[b[:, 1] != 0] for b in panel.bars if b[:, 1].any())]
+            )
+        for xy in series(panel, len(target(y).values)) if image is None else ():
             if x is None or named_x:
                 yield DrawnNumbers(Numbers(xy[:, 1], (tick_labels(xy, panel),)))
             else:
                 yield DrawnNumbers(Numbers(numbered(xy, panel)))
-                yield DrawnNumbers(Numbers(xy))
+                yield DrawnNumbers(Numbers(xy - [first_day, 0]))
 
     def judge(value: Any) -> Verdict:
         extras = FigureRequirements(
@@ -118,9 +131,15 @@ def figure(
     run_check(answer, judge)
 
 
+def _floats(values: Any) -> Array:
+    if isinstance(values, pd.Series | pd.DataFrame):
+        return values.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(values, float)
+
+
 def _unmasked(drawn: Array, expected: Array) -> Array:
     """Fill in the triangle and diagonal that a heat map of a symmetric matrix may leave out."""
-    if drawn.ndim == 2 and np.array_equal(expected.round(9), expected.T.round(9)):
+    if drawn.ndim == 2 and np.array_equal(expected.round(9), expected.T.round(9), equal_nan=True):
         drawn = np.where(np.isnan(drawn), drawn.T, drawn)
         np.fill_diagonal(
             drawn, np.where(np.isnan(np.diag(drawn)), *map(np.diag, (expected, drawn)))

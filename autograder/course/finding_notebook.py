@@ -10,9 +10,8 @@ from autograder.course.lesson import Lesson
 from autograder.course.submitted import EXCHANGE_FILES
 from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
 from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.recognising import which_notebook
 from autograder.notebooks.repair import is_untouched, repair
-
-_LEAST_LIKENESS = 0.3  # the share of cells that must agree, by name, text or what they define
 
 
 @dataclass(frozen=True)
@@ -28,32 +27,14 @@ class NotebookChoice:
     )  # by the lesson's name for each
     unusable: dict[str, str] = field(default_factory=dict)  # file, and why
     passed_over: list[str] = field(default_factory=list)
+    rivals: list[str] = field(
+        default_factory=list
+    )  # those of them with as many answers, but others
 
 
 def is_notebook(name: str) -> bool:
     """Whether this is a notebook's name, with any ending that a browser adds."""
     return bool(re.search(r"\.ipynb(\.txt|\.json)?$", name, re.I))
-
-
-def which_notebook(cells: list[Cell], lesson: Lesson) -> Notebook | None:
-    """Return the lesson's notebook that these cells came from, if any."""
-
-    def likeness(notebook: Notebook) -> float:
-        marked = [cell for cell in notebook.released if cell.points is not None]
-        answers = [cell for cell in notebook.released if cell.role is Role.ANSWER]
-        fixed = [cell for cell in notebook.released if cell.role is not Role.ANSWER and cell.text]
-        names, texts = {cell.name for cell in cells}, {cell.text for cell in cells}
-        defined = {name for cell in cells for name in cell.defines}
-        asked = {name for cell in answers for name in cell.asks_for}
-        by_name = _share([cell.name in names for cell in answers or marked])
-        by_text = _share([cell.text in texts for cell in fixed])
-        # Names such as q1 recur from one assignment to the next, so some text must agree too.
-        if not by_text and sum(cell.role is Role.TEST for cell in cells) > 2:
-            by_name = 0
-        return max(by_name, by_text, _share([name in defined for name in asked]))
-
-    best = max(lesson.notebooks, key=likeness)
-    return best if likeness(best) >= _LEAST_LIKENESS else None
 
 
 def choose(files: Mapping[str, bytes], lesson: Lesson, limits: Limits) -> NotebookChoice:
@@ -67,7 +48,7 @@ def choose(files: Mapping[str, bytes], lesson: Lesson, limits: Limits) -> Notebo
         except Unreadable as cause:
             choice.unusable[name] = str(cause)
             continue
-        if notebook := which_notebook(cells, lesson):
+        if notebook := which_notebook(cells, lesson.notebooks):
             copies[notebook.name].append(ChosenNotebook(name, cells))
         else:
             choice.unusable[name] = f"it is not the notebook of {lesson.name}"
@@ -78,7 +59,13 @@ def choose(files: Mapping[str, bytes], lesson: Lesson, limits: Limits) -> Notebo
         if found:
             choice.notebooks[notebook.name] = found[0]
             choice.passed_over += [copy.file for copy in found[1:]]
+            choice.rivals += [c.file for c in found[1:] if _is_rival(c, found[0], notebook)]
     return choice
+
+
+def _is_rival(copy: ChosenNotebook, chosen: ChosenNotebook, notebook: Notebook) -> bool:
+    is_as_good = _merit(copy, notebook)[:2] == _merit(chosen, notebook)[:2]
+    return is_as_good and [c.text for c in copy.cells] != [c.text for c in chosen.cells]
 
 
 def _merit(copy: ChosenNotebook, notebook: Notebook) -> tuple[int, bool, int, str]:
@@ -93,7 +80,3 @@ def _merit(copy: ChosenNotebook, notebook: Notebook) -> tuple[int, bool, int, st
     number = re.search(r"(?:\((\d{1,3})\)|-(\d))$", PurePosixPath(copy.file).stem)
     later = int(number[1] or number[2]) if number else 0
     return answered, "-checkpoint." not in copy.file, later, copy.file
-
-
-def _share(found: list[bool]) -> float:
-    return sum(found) / len(found) if found else 0

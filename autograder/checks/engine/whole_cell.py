@@ -1,0 +1,41 @@
+"""Runs a whole test cell and collects its verdicts, for `grade` and `check` alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.checks.engine.session import using
+from autograder.checks.engine.verdict import FAILING, CheckFailed, State, Verdict
+
+Ask = Callable[[dict[str, Any]], Any]
+
+
+@dataclass
+class _Collector:
+    asker: Ask
+    wrong: set[str]
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        return self.asker(request)
+
+    def wrong_answers(self) -> set[str]:
+        return self.wrong
+
+    def report(self, verdict: Verdict) -> None:
+        self.verdicts.append(verdict)
+        if verdict.state in FAILING:
+            raise CheckFailed
+
+
+def run_test_cell(source: str, ask: Ask, wrong_answers: set[str]) -> list[Verdict]:
+    """Return the cell's verdicts, up to the first that fails. An error of its own is raised."""
+    collector = _Collector(ask, wrong_answers)
+    try:
+        with using(collector):
+            exec(compile(source, "test cell", "exec"), {"print": lambda *_, **__: None})
+    except CheckFailed:
+        pass
+    except AssertionError:
+        collector.verdicts.append(Verdict(State.WRONG))
+    return collector.verdicts

@@ -1,0 +1,77 @@
+"""Which global names a piece of code reads and binds, found without running it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+_MOST_CHARACTERS = 100_000
+_MAGIC = re.compile(r"^([ \t]*)[%!](.*)", re.M)
+
+
+class Names(NamedTuple):
+    reads: frozenset[str]  # before it binds them
+    reads_later: frozenset[str]  # when a function that it defines is called
+    binds: frozenset[str]
+
+
+@lru_cache(maxsize=512)
+def names_in_cell(source: str) -> Names:
+    """Every word counts as read in a magic, and in code that cannot be parsed."""
+    source = source[:_MOST_CHARACTERS]
+    try:
+        names = names_in(ast.parse(_MAGIC.sub(r"\1pass", source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Names(words_in(source), frozenset(), frozenset())
+    in_magics = words_in(" ".join(line for _, line in _MAGIC.findall(source)))
+    return names._replace(reads=names.reads | in_magics)
+
+
+def names_in(code: ast.AST) -> Names:
+    reads: set[str] = set()
+    later: set[str] = set()
+    binds: set[str] = set()
+    for name, use in _uses(code):
+        if use == "bind":
+            binds.add(name)
+        elif name not in binds:
+            (later if use == "later" else reads).add(name)
+    return Names(frozenset(reads), frozenset(later), frozenset(binds))
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))
+
+
+def _uses(node: ast.AST) -> Iterator[tuple[str, str]]:
+    """Each use of a global name, in the order that Python meets them."""
+    match node:
+        case ast.Name(name, ast.Load()):
+            yield name, "read"
+        case ast.Name(name) | ast.alias(asname=str(name)):
+            yield name, "bind"
+        case ast.alias(name):
+            yield name.split(".")[0], "bind"
+        case ast.arg(name):
+            yield name, "bind"
+        case ast.AugAssign(ast.Name(name), _, value):
+            yield from [(name, "read"), *_uses(value), (name, "bind")]
+        case ast.Assign(targets, value):
+            for part in (value, *targets):
+                yield from _uses(part)
+        case ast.FunctionDef() | ast.ClassDef() | ast.Lambda() | ast.expr() if _has_scope(node):
+            inner = [use for child in ast.iter_child_nodes(node) for use in _uses(child)]
+            own = {name for name, use in inner if use == "bind"}
+            yield from ((name, "later") for name, _ in inner if name not in own)
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                yield node.name, "bind"
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _uses(child)
+
+
+def _has_scope(node: ast.AST) -> bool:
+    return isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda) or hasattr(
+        node, "generators"
+    )

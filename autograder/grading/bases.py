@@ -1,0 +1,31 @@
+"""Works out what a manual mark on each cell is given for, so that a change can be noticed."""
+
+from collections.abc import Iterable
+
+from autograder.common.files import digest
+from autograder.grading.result import Basis
+from autograder.judging.work import NotebookResult, Work
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.lesson_notebook import Notebook
+
+
+def bases_of(notebook: Notebook, result: NotebookResult, data: str | None) -> dict[str, Basis]:
+    """Return a basis for each marked cell and each answer cell, by name."""
+    untested = [notebook.released[at].name for at in sorted(notebook.untested_code)]
+    described = [work for name in untested for work in result.work.get(name, [])]
+    code = _digest([*described, *(work for work in result.elsewhere if work.kind == "code")])
+    bases = {}
+    for exercise in notebook.exercises:
+        stub = notebook.released[exercise.answer]
+        answer = _digest(result.work.get(stub.name) or result.elsewhere)
+        bases[stub.name] = Basis(answer)
+        for cell in (notebook.released[at] for at in exercise.marked):
+            if cell.is_manual:
+                bases[cell.name] = Basis(answer, code=code, data=data)
+            elif mark := result.marks.get(cell.name):
+                bases[cell.name] = Basis(answer, automatic=mark.score)
+    return bases
+
+
+def _digest(work: Iterable[Work]) -> str:
+    return digest("\n".join(Cell(part.kind, part.source).text for part in work).encode())

@@ -1,0 +1,35 @@
+"""What running one notebook gives."""
+
+from dataclasses import dataclass, field
+
+from autograder.sandbox.outputs import Obstacle, Output, errors_in
+from autograder.sandbox.runner import FileUse
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one cell earned; None if a person must decide. The message is safe to show."""
+
+    score: float | None
+    state: str = ""
+    message: str = ""
+    mistake: str = ""
+    mistake_is_option: bool = False
+    subject: str = ""  # the name of the answer
+    is_placeholder: bool = False  # whether only the visible part of a hidden test ran
+
+
+@dataclass
+class Run:
+    """What running one notebook gave."""
+
+    outputs: dict[int, list[Output]] = field(default_factory=dict)  # by step
+    marks: dict[str, Mark] = field(default_factory=dict)  # by the cell's name
+    stops: list[str] = field(default_factory=list)  # why cells or tests were stopped
+    faulty_tests: dict[int, str] = field(default_factory=dict)  # their errors, by position
+    obstacles: dict[int, Obstacle] = field(default_factory=dict)  # by the position that they cost
+    files: FileUse = field(default_factory=FileUse)
+
+    @property
+    def errors(self) -> list[str]:
+        return [text for outputs in self.outputs.values() for text in errors_in(outputs)]

@@ -1,0 +1,62 @@
+"""Sorts a student's cells, with their outputs, under the exercises that they answer."""
+
+from dataclasses import dataclass, replace
+
+from autograder.checks.engine.verdict import State
+from autograder.judging.marks import Mark, Run
+from autograder.notebooks.cells import Cell, Role
+from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.repair import Step, is_untouched
+from autograder.sandbox.outputs import Output, errors_in
+
+
+@dataclass(frozen=True)
+class Work:
+    """One of the student's cells, with what it printed and drew."""
+
+    kind: str
+    source: str
+    outputs: list[Output]
+
+
+@dataclass
+class NotebookResult:
+    marks: dict[str, Mark]  # by the cell's name
+    work: dict[str, list[Work]]  # by the name of each exercise's answer cell
+    elsewhere: list[Work]  # the student's cells that belong to no exercise
+
+
+def collect_work(notebook: Notebook, steps: list[Step], run: Run) -> NotebookResult:
+    """Give each exercise its answer cell, and the cells that the student added beside it."""
+    collected = NotebookResult(run.marks, {}, [])
+    owner: Cell | None = None
+    following = [step.position for step in steps]
+    for index, step in enumerate(steps):
+        work = Work(step.kind, step.source, run.outputs.get(index, []))
+        if step.position is not None:
+            cell = notebook.released[step.position]
+            if cell.role is Role.ANSWER:
+                collected.work.setdefault(cell.name, []).append(work)
+            owner = cell if cell.role is Role.ANSWER else owner if cell.role is Role.TEST else None
+            continue
+        below = next((notebook.released[at] for at in following[index:] if at is not None), None)
+        if home := below if below and below.role is Role.ANSWER and not owner else owner:
+            collected.work.setdefault(home.name, []).append(work)
+        else:
+            collected.elsewhere.append(work)
+    _blame_errors(notebook, collected)
+    return collected
+
+
+def _blame_errors(notebook: Notebook, collected: NotebookResult) -> None:
+    """Count an answer that ended in an error as attempted, although it left no value."""
+    for exercise in notebook.exercises:
+        stub = notebook.released[exercise.answer]
+        work = collected.work.get(stub.name, [])
+        if any(errors_in(part.outputs) and not is_untouched(part.source, stub) for part in work):
+            for name in (notebook.released[at].name for at in exercise.marked):
+                if collected.marks[name].state == State.UNATTEMPTED:
+                    stopped = "Your cell stopped before it gave an answer."
+                    collected.marks[name] = replace(
+                        collected.marks[name], state=State.WRONG, message=stopped
+                    )

@@ -1,0 +1,89 @@
+"""Fills in the gradebook that the instructor exported from Canvas."""
+
+import re
+from pathlib import Path
+
+from autograder.common.errors import UserError
+from autograder.common.spreadsheet import Sheet, title_key
+from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.standings import Standing
+from autograder.intake.roster import name_in
+from autograder.reports.filling import Column, fill, match_by_name, pick_column, read_number
+
+_CLOSED = {
+    "EX": "the file has them excused (EX)",
+    "N/A": "Canvas has not assigned it to them (N/A)",
+}
+
+
+def fill_canvas(
+    state: OpenLesson,
+    standings: list[Standing],
+    path: Path,
+    title: str | None,
+    encoding: str | None,
+) -> tuple[bytes, list[str]]:
+    """Return the file with the marks in it, and notes on what was done."""
+    needs = "the columns Student and ID. Export it from Canvas's gradebook, and give that file"
+    sheet = Sheet.read(
+        path, lambda rows: "id" in rows[0][1:4] and len(rows[0]) > 2, needs, encoding
+    )
+    # Canvas numbers its assignments, and makes a new one of a column that is added after Section.
+    after = range(1 + (sheet.column("section", "id") or 0), len(sheet.titles))
+    numbered = [at for at in after if re.search(r"\(\d+\)$", sheet.titles[at])]
+    named = [at for at in after if sheet.column(title_key(title or state.lesson.name)) == at]
+    position = pick_column(sheet, path, [title or state.lesson.name], sorted({*numbered, *named}))
+    rows = [row for row in sheet.rows() if sheet.first(row, "id")]
+    cells = {row: sheet.get(row, position).upper() for row in rows}
+    closed = {row: _CLOSED[text] for row, text in cells.items() if text in _CLOSED}
+    column = Column(sheet, position, _points_possible(sheet, position), closed)
+    named_ones = [standing for standing in standings if not standing.is_anonymous]
+    anonymous = len(named_ones) < len(standings)
+    advice = (
+        "Canvas's anonymous names cannot be matched to its gradebook. Once it shows the names, "
+        "download the submissions again and grade that file; the marks will follow."
+    )
+    matched = _match(state, sheet, rows, named_ones)
+    if anonymous and not matched:
+        raise UserError(advice)
+    notes = fill(column, matched, standings, state.lesson.points)
+    return sheet.as_bytes(), [*notes, advice] if anonymous else notes
+
+
+def _points_possible(sheet: Sheet, position: int) -> float | None:
+    above = [sheet.get(row, position) for row in sheet.rows() if not sheet.first(row, "id")]
+    # A row about the posting policy may come before it.
+    text = next((text for text in above if re.search(r"\d|read only", text)), "")
+    is_unclear = re.fullmatch(r"\d{1,3}[.,]\d{3}", text)
+    if text and (is_unclear or read_number(text) is None):
+        raise UserError(
+            f"The points possible for {sheet.titles[position]!r} are {text!r}, which is not a "
+            "clear "
+            "number. Name an assignment's column, and write its points as in 1000 or 12.50."
+        )
+    return read_number(text)
+
+
+def _match(
+    state: OpenLesson, sheet: Sheet, rows: list[int], standings: list[Standing]
+) -> dict[int, Standing]:
+    """Find each row's student by Canvas's number, by login or, if nobody shares it, by name."""
+    by_id = {standing.student.id: standing for standing in standings}
+    # A group whose members are not known is at least the work of the one who handed it in.
+    by_number = {
+        sender.lms_id: s
+        for s in standings
+        if (sender := s.history.sender_at("Canvas")) and not s.history.members
+    }
+    by_number |= {s.student.lms_user_id: s for s in standings if s.student.lms_user_id}
+    matched = {
+        row: by_number[number] for row in rows if (number := sheet.first(row, "id")) in by_number
+    }
+    placed = {standing.student.id for standing in matched.values()}
+    for row in rows:
+        student = state.class_list.with_id(sheet.first(row, "sisloginid"))
+        if row not in matched and student in by_id and student not in placed:
+            matched[row] = by_id[student]
+    nameable = [s for s in standings if not s.student.lms_user_id]
+    names = {row: name_in(sheet, row) or sheet.get(row, 0) for row in rows}
+    return matched | match_by_name(names, matched, nameable)

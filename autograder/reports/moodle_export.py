@@ -1,0 +1,112 @@
+"""Fills in the grading worksheet that the instructor downloaded from Moodle."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.common.errors import UserError
+from autograder.common.spreadsheet import Sheet, title_key
+from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.standings import Standing
+from autograder.intake.names import folded, words
+from autograder.intake.roster import name_in
+from autograder.reports.filling import Column, fill, match_by_name, pick_column, read_number
+
+# Moodle translates its titles and its words.
+_GRADE = ("grade", "bewertung", "note", "calificación", "valutazione", "nota", "cijfer", "ocena")
+_NO = ("no", "nein", "non", "nee", "não", "nie")
+_NAME = 1  # the column's position
+
+
+def fill_moodle(
+    state: OpenLesson,
+    standings: list[Standing],
+    path: Path,
+    title: str | None,
+    encoding: str | None,
+) -> tuple[bytes, list[str]]:
+    """Return the file with the marks in it, and notes on what was done."""
+    needs = "an Identifier column. Download the assignment's grading worksheet, and give that file"
+    sheet = Sheet.read(path, _is_header, needs, encoding)
+    position = pick_column(
+        sheet, path, [title] if title else _GRADE, list(range(len(sheet.titles)))
+    )
+    # After the grade come its maximum, and whether it can be changed.
+    can_change = sheet.column("gradecanbechanged") or position + 2
+    locked = [row for row in sheet.rows() if sheet.get(row, can_change).casefold() in _NO]
+    closed = dict.fromkeys(locked, "Moodle has their grade locked or overridden")
+    column = Column(sheet, position, _maximum(sheet, position), closed, allows_extra=False)
+    matched = _match_people(sheet, standings)
+    placed = {standing.student.id for standing in matched.values()}
+    groups = _match_groups(sheet, [s for s in standings if s.student.id not in placed])
+    listed = [s for s in standings if not (s.group and groups)] + list(groups.values())
+    notes = fill(column, groups | matched, listed, state.lesson.points)
+    return sheet.as_bytes(), notes
+
+
+def _is_header(rows: list[list[str]]) -> bool:
+    below = next((row for row in rows[1:] if any(row)), [""])
+    is_identifier = re.compile(r"\D+\d+").fullmatch
+    has_titles = len(rows[0]) > 2 and any(rows[0]) and not is_identifier(rows[0][0])
+    return has_titles and bool(is_identifier(below[0]))
+
+
+def _maximum(sheet: Sheet, position: int) -> float | None:
+    """Return the maximum grade, or refuse a scale, whose steps stand in its place."""
+    at = sheet.column("maximumgrade", "scale") or position + 1
+    text = next(filter(None, (sheet.get(row, at) for row in sheet.rows())), "")
+    if text and (title_key(sheet.titles[at]) == "scale" or "\n" in text):
+        raise UserError(
+            "This assignment is graded on a scale, so Moodle would drop or misread numbers. Change "
+            "its grade type to Point and download the worksheet again, or use --to csv."
+        )
+    return read_number(text)
+
+
+def _match_people(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing]:
+    """Find each row's student by participant number or else by address or, if unique, by name."""
+    names = {row: name_in(sheet, row) or sheet.get(row, _NAME) for row in sheet.rows()}
+    by_number = {re.sub(r"\D", "", sheet.get(row, 0)): row for row in names}
+    by_email = {sheet.first(row, "emailaddress").casefold(): row for row in names}
+    matched, others = {}, []
+    for standing in standings:
+        sender = standing.history.sender_at("Moodle")
+        if not sender or standing.group:
+            others.append(standing)
+        # A group's folder has a number too, which is no participant's.
+        elif (row := by_number.get(sender.participant)) is not None and (
+            sender.is_anonymous or _agree(names[row], sender.name)
+        ):
+            matched[row] = standing
+    for standing in others:
+        if standing.student.email and (row := by_email.get(standing.student.email.casefold())):
+            matched.setdefault(row, standing)
+    return matched | match_by_name(names, matched, others)
+
+
+def _agree(in_sheet: str, in_download: str) -> bool:
+    """Whether these are one name. A folder's may also hold a group's name or a username."""
+    wanted = set(words(in_sheet))
+    return bool(wanted) and (
+        wanted <= set(words(in_download)) or folded(in_sheet) == folded(in_download)
+    )
+
+
+def _match_groups(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing]:
+    """Give each group's standing to the rows that name it, in the column that names most groups."""
+    by_name = {
+        folded(sender.name): replace(s, student=s.group or s.student)
+        for s in standings
+        if (sender := s.history.sender_at("Moodle"))
+    }
+    named = sheet.column("group")
+    columns = range(_NAME + 1, len(sheet.titles)) if named is None else [named]
+    options = [
+        {
+            row: by_name[name]
+            for row in sheet.rows()
+            if (name := folded(sheet.get(row, at))) in by_name
+        }
+        for at in columns
+    ]
+    return max(options, key=len, default={})

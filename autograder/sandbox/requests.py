@@ -1,0 +1,68 @@
+"""What a worker does for each kind of request from the grader."""
+
+import os
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from autograder.answers.encoding import decode
+from autograder.answers.namespace import answer_request
+from autograder.answers.reliance import names_behind
+from autograder.checks.engine.whole_cell import run_test_cell
+from autograder.common.limits import Limits
+from autograder.sandbox.obstacles import Obstacles
+from autograder.sandbox.outputs import Obstacle, Outputs
+from autograder.sandbox.shell import GradingShell
+from autograder.sandbox.student_files import StudentFiles
+
+
+class RequestHandler:
+    """Make this once the process is in its scratch folder."""
+
+    def __init__(self, shell: GradingShell, limits: Limits) -> None:
+        self._shell, self._files = shell, StudentFiles(os.getcwd())  # noqa: PTH109
+        self._saved: dict[int, tuple[dict[str, Any], dict[str, Obstacle]]] = {}
+        self._files.install(shell.user_ns)
+        shell.outputs = Outputs(limits)
+        shell.obstacles = Obstacles(shell.user_ns, self._files.note_missing)
+
+    def handle(self, request: dict[str, Any]) -> Any:
+        shell, namespace = self._shell, self._shell.user_ns
+        match request:
+            case {"run": code, "is_test": is_test, "history": history}:
+                shell.outputs.take()
+                shell.passes_obstacles = not is_test
+                shell.run_cell(code, store_history=history)
+                return shell.outputs.take()
+            case {"test": code, "wrong_answers": wrong_answers}:
+                return self._test(code, set(wrong_answers))
+            case {"obstacle_behind": names}:
+                reached = {other for name in names for other in names_behind(namespace, name)}
+                # Some of those are attributes, which are not expected to be defined.
+                known = namespace.keys() | shell.obstacles.affected.keys()
+                obstacle = shell.obstacles.behind({*names, *(reached & known)})
+                return obstacle and asdict(obstacle)
+            case {"files": _}:
+                return self._files.report()
+            case {"save": slot}:
+                self._saved[slot] = dict(namespace), dict(shell.obstacles.affected)
+            case {"restore": slot}:
+                names, affected = self._saved[slot]
+                namespace.clear()
+                namespace.update(names)
+                shell.obstacles.affected = dict(affected)
+            case _:
+                return self._answer(request)
+        return None
+
+    def _answer(self, request: dict[str, Any]) -> Any:
+        on_error = partial(self._shell.obstacles.after_call, request["name"])
+        return answer_request(self._shell.user_ns, request, on_error)
+
+    def _test(self, code: str, wrong_answers: set[str]) -> Any:
+        """Return the test cell's verdicts, or as text the error that it ended in."""
+        try:
+            verdicts = run_test_cell(code, lambda asked: decode(self._answer(asked)), wrong_answers)
+        except Exception as error:
+            return repr(error)
+        return [asdict(verdict) for verdict in verdicts]

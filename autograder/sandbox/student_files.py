@@ -1,0 +1,77 @@
+"""Finds a student's own files, whatever path their code gives, and notes which it reads."""
+
+import builtins
+import io
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from autograder.common.file_names import as_first_named, file_key
+
+_MOST_MISSING = 200
+
+
+class StudentFiles:
+    """Watches `open` and `os.stat`, through which pandas, NumPy and pathlib all reach a file."""
+
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        given = sorted(path for path in Path(scratch).rglob("*") if path.is_file())
+        self._names = {str(path): path.relative_to(scratch).as_posix() for path in given}
+        self._by_key = {file_key(as_first_named(path.name)): str(path) for path in given}
+        self._by_key |= {file_key(path.name): str(path) for path in given}
+        self._first_uses: dict[str, bool] = {}  # by a given file's name: whether it was to read
+        self._missing: set[str] = set()
+
+    def install(self, namespace: dict[str, Any]) -> None:
+        real_open, real_stat = io.open, os.stat
+
+        def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+            def attempt(path: Any) -> Any:
+                opened = real_open(path, mode, *args, **kwargs)
+                if isinstance(path, str | os.PathLike):
+                    self._note_use(os.path.abspath(path), "r" in mode)  # noqa: PTH100
+                return opened
+
+            return self._trying(attempt, file) if "r" in mode else attempt(file)
+
+        def stat(path: Any, **options: Any) -> Any:
+            return self._trying(lambda found: real_stat(found, **options), path)
+
+        # shutil looks here to see what os.stat can do.
+        for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if real_stat in able:
+                able.add(stat)
+        builtins.open = io.open = namespace["open"] = open_file
+        os.stat = stat
+
+    def report(self) -> dict[str, list[str]]:
+        """Return the given files that were read or imported, and the paths that were not found."""
+        for module in list(sys.modules.values()):
+            if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str):
+                self._note_use(file, is_read=True)
+        read = [name for name, is_read in self._first_uses.items() if is_read]
+        return {"read": sorted(read), "missing": sorted(self._missing)}
+
+    def note_missing(self, path: str) -> None:
+        if len(self._missing) < _MOST_MISSING:
+            self._missing.add(path)
+
+    def _note_use(self, path: str, is_read: bool) -> None:
+        if name := self._names.get(path):
+            self._first_uses.setdefault(name, is_read)
+
+    def _trying(self, action: Callable[[Any], Any], path: Any) -> Any:
+        """Act on `path` or, if it cannot be had, on the given file that has its name."""
+        try:
+            return action(path)
+        except (FileNotFoundError, PermissionError):
+            if not isinstance(path, str | Path):
+                raise
+            if found := self._by_key.get(file_key(str(path))):
+                return action(found)
+            # `~` stands for the scratch folder here, and for their home on their own computer.
+            self.note_missing(str(path).replace(self._scratch, "~"))
+            raise

@@ -1,0 +1,193 @@
+"""Random terms of downloads, emails, edits, marks and extensions, against a simple model."""
+
+import tempfile
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+from course_support import Quiz
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+
+from autograder.commands.due import set_due_date
+from autograder.demo import downloads
+from autograder.demo.downloads import Upload
+
+NAMES = {"s1": ("Yang", "Li"), "s2": ("Li", "Yang"), "s3": ("Li", "Na")}
+students = st.sampled_from(sorted(NAMES))
+START = datetime(2027, 3, 1, 12)
+
+
+@dataclass
+class Person:
+    """What should be true of one student."""
+
+    uploads: list = field(default_factory=list)  # all that the LMS holds
+    work: tuple | None = None  # what counts: a serial number, whether right, and the essay
+    day: int = 0  # when the LMS last had work from them
+    mark: float | None = None
+    marked_for: set = field(default_factory=set)  # the essays that this mark is known to be for
+    is_flagged: bool = False
+    is_held: bool = False
+    extension: int | None = None
+
+
+class Term(RuleBasedStateMachine):
+    launcher = None
+
+    @initialize(layout=st.sampled_from(["canvas", "moodle", "blackboard", "brightspace"]))
+    def start(self, layout):
+        self.folder = tempfile.TemporaryDirectory()
+        self.quiz = Quiz(Path(self.folder.name) / "course", self.launcher)
+        self.quiz.configure("c.PerDayPenalty.per_cent = 10")
+        self.layout, self.serial, self.due = layout, 0, 1
+        self.people = {student: Person() for student in NAMES}
+        set_due_date(self.quiz.course, "quiz", self.date(self.due), None)
+        lms_ids = {s: f"user_{s[1]}" if layout == "blackboard" else f"100{s[1]}" for s in NAMES}
+        rows = [f"{s},{' '.join(NAMES[s])},{lms_ids[s]}" for s in NAMES]
+        self.roster = self.quiz.roster("\n".join(["id,name,lms id", *rows]))
+        self.upload(set(NAMES), True, "A", False)
+
+    def teardown(self):
+        if hasattr(self, "folder"):
+            self.folder.cleanup()
+
+    def date(self, day):
+        return f"{START + timedelta(day, hours=6):%Y-%m-%d %H:%M}"
+
+    def twice(self, step):
+        """Repeating a step changes nothing."""
+        step()
+        once = self.quiz.export()
+        step()
+        assert self.quiz.export() == once
+
+    def new_work(self, student, right, essay, counts=True):
+        self.serial += 1
+        person = self.people[student]
+        if counts:
+            if person.mark is not None and essay != person.work[2]:
+                person.is_flagged = essay not in person.marked_for
+            person.work = (self.serial, right, essay)
+        person.is_held = not counts
+        size = f"size = {88 if right else 0}  # {student} number {self.serial}."
+        return self.quiz.file(size=size, essay=f"Essay {essay} by {student}.")
+
+    @rule(
+        who=st.sets(students, min_size=1),
+        right=st.booleans(),
+        essay=st.sampled_from("AB"),
+        cut_off=st.booleans(),
+    )
+    def upload(self, who, right, essay, cut_off):
+        for student in sorted(who):
+            person = self.people[student]
+            content = self.new_work(student, right, essay, counts=not cut_off)
+            day = len(person.uploads)
+            if not cut_off:
+                person.day = day
+            files = {"a.ipynb": content[:-9] if cut_off else content}
+            person.uploads.append(
+                Upload(int(student[1]), *NAMES[student], files, START + timedelta(day), day > 1)
+            )
+        self.download_again(0)
+
+    @rule(back=st.integers(0, 2))
+    def download_again(self, back):
+        uploads = [p.uploads[max(0, len(p.uploads) - 1 - back)] for p in self.people.values()]
+        files = downloads.download(getattr(downloads, self.layout), uploads)
+        self.twice(lambda: self.quiz.grade(files, roster=self.roster))
+
+    @rule(student=students, right=st.booleans(), essay=st.sampled_from("AB"))
+    def email(self, student, right, essay):
+        content = self.new_work(student, right, essay)
+        self.twice(lambda: self.quiz.email(f"{' '.join(NAMES[student])}.ipynb", content))
+
+    @rule(student=students, score=st.sampled_from([0, 1, 2.5]))
+    def mark(self, student, score):
+        person = self.people[student]
+        self.serial += 1
+        person.mark, person.marked_for, person.is_flagged = score, {person.work[2]}, False
+        self.quiz.mark(student, score, f"Comment {self.serial} for {student}.")
+
+    @rule(student=students)
+    def accept(self, student):
+        person = self.people[student]
+        person.is_held = person.is_flagged = False
+        person.marked_for.add(person.work[2])
+        self.twice(lambda: self.quiz.accept(student))
+
+    @rule(
+        wording=st.sampled_from(["Say what PC1 menas.", "Say what PC1 means, briefly."]),
+        release=st.booleans(),
+    )
+    def reword(self, wording, release):
+        self.quiz.revise(three=f"### Written answer\n\n{wording}")
+        if release:
+            self.quiz.release()
+        self.twice(self.quiz.grade)
+
+    @rule(day=st.integers(0, 3))
+    def move_due_date(self, day):
+        self.due = day
+        self.twice(lambda: set_due_date(self.quiz.course, "quiz", self.date(day), None))
+
+    @rule(student=students, days=st.sampled_from([None, 1, 2]))
+    def extend(self, student, days):
+        until = self.people[student].extension = days and self.due + days
+        when = self.date(until) if until else "none"
+        self.twice(lambda: set_due_date(self.quiz.course, "quiz", when, student))
+
+    def days_late(self, person):
+        if self.layout == "canvas":
+            return int(person.day > 1 and not person.extension)
+        return (
+            0
+            if self.layout == "moodle"
+            else max(0, person.day - max(self.due, person.extension or 0))
+        )
+
+    @invariant()
+    def each_has_their_own_mark(self):
+        totals = self.quiz.totals()
+        assert totals.keys() == NAMES.keys()
+        for student, person in self.people.items():
+            serial, right, essay = person.work
+            page = self.quiz.feedback(student)
+            assert f"# {student} number {serial}." in page
+            assert f"Essay {essay} by {student}." in page
+            with self.quiz.gradebook() as gradebook:
+                assert (
+                    gradebook.find_grade("essay", "quiz", "quiz", student).manual_score
+                    == person.mark
+                )
+            assert person.mark is None or f"for {student}." in page
+            if person.is_held:
+                assert totals[student] == "held"
+            elif person.mark is None or person.is_flagged:
+                assert totals[student] == "1 to mark"
+            else:
+                earned = (7 if right else 5) + person.mark
+                assert totals[student] == pytest.approx(earned * (1 - self.days_late(person) / 10))
+
+
+@pytest.mark.parametrize("start", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+def test_random_terms(launcher, start):
+    machine = seed(start)(type("Term", (Term,), {"launcher": launcher}))
+    options = settings(
+        max_examples=8 if start else 3,
+        stateful_step_count=20 if start else 10,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(machine, settings=options)
