@@ -52,18 +52,17 @@ def grade_lesson(
             students = [student]
         graded = grade_students(state, students, launcher, force)
         report = refresh(state)
-        say_who_handed_in_again(report, graded)
+        _say_who_handed_in_again(report, graded)
         summarise(state, report, student)
         if graded and (faults := solution_faults(course, state.lesson, launcher)):
             print("\nCheck these tests before you export, and grade again if they are wrong.")
             print("\n".join(faults))
 
 
-def say_who_handed_in_again(report: Report, graded: list[str]) -> None:
-    just_graded = set(graded)
+def _say_who_handed_in_again(report: Report, is_new_work: dict[str, bool]) -> None:
     for standing in report.standings:
         before = standing.result.earlier_total
-        if standing.student.id in just_graded and before is not None:
+        if is_new_work.get(standing.student.id) and before is not None:
             say(
                 f"{standing.student.label} handed in again: the total went from {before:g} to "
                 f"{standing.so_far:g}."

@@ -57,8 +57,9 @@ def find_student(given: str, class_list: ClassList, others: Collection[str] = ()
 
 def grade_students(
     state: OpenLesson, students: list[str], launcher: Launcher, force: bool = False
-) -> list[str]:
-    """Grade those whose result is not up to date, and return them."""
+) -> dict[str, bool]:
+    """Grade those whose result is not up to date. Return them, each with whether it is new work."""
+    done: dict[str, bool] = {}
     course, lesson = state.course, state.lesson
     entries, grader = state.gradebook.entries(lesson.name), grader_digest(lesson)
 
@@ -67,7 +68,8 @@ def grade_students(
         return bool(result and result.graded_with == grader)
 
     def store(graded: Graded) -> None:
-        store_result(course, lesson, graded, entries.get(graded.student), state.gradebook)
+        entry = entries.get(graded.student)
+        done[graded.student] = store_result(course, lesson, graded, entry, state.gradebook)
 
     waiting = [student for student in students if force or not is_up_to_date(student)]
     faults = grade_class(course, lesson, waiting, launcher, store) if waiting else {}
@@ -78,11 +80,8 @@ def grade_students(
             "Put that right, and grade again."
         )
     unchanged = len(students) - len(waiting)
-    print(
-        f"Graded {len(waiting) - len(faults)}."
-        + (f" {unchanged} had not changed." if unchanged else "")
-    )
-    return [student for student in waiting if student not in faults]
+    print(f"Graded {len(done)}." + (f" {unchanged} had not changed." if unchanged else ""))
+    return done
 
 
 def refresh(state: OpenLesson) -> Report:

@@ -36,7 +36,7 @@ def run_demo(folder: Path, size: int, wanted: str | None, launcher: Launcher) ->
     print("Some make typical mistakes, some are late, and many of their files are damaged.")
     print(f"\n$ pca-course grade {lesson.name} {download.name}", flush=True)
     grade_lesson(course, lesson.name, launcher, download)
-    _email_a_replacement(course, lesson, uploads[:2][-1], launcher)
+    _email_a_replacement(course, lesson, uploads[0], launcher)
     if size >= 3:
         student = _id_of(uploads[2])
         print(f"\n$ pca-course accept {lesson.name} {student}")

@@ -52,8 +52,11 @@ def stored_bases(lesson: Lesson, result: Result | None) -> dict[Key, Basis]:
 
 def store_result(
     course: Course, lesson: Lesson, graded: Graded, entry: Entry | None, gradebook: CourseGradebook
-) -> None:
-    """Store a result. `entry` is what the gradebook held on the student before."""
+) -> bool:
+    """Store a result, and return whether it replaces that of other work.
+
+    `entry` is what the gradebook held on the student before.
+    """
     student, result = graded.student, graded.result
     folder = course.students_folder("autograded", student, lesson.name)
     earlier = Result.load(folder)
@@ -62,7 +65,7 @@ def store_result(
     if result.cause:
         result.bases = earlier.bases if earlier else {}
         result.save(folder)
-        return
+        return False
     before, now = stored_bases(lesson, earlier), stored_bases(lesson, result)
     changed = {key for key in now.keys() & before.keys() if now[key].differs(before[key])}
     by_hand = entry.by_hand if entry else {}
@@ -88,11 +91,13 @@ def store_result(
         restored,
     )
     kept.save(course, lesson.name, student)
+    is_new_work = False
     if earlier and entry and entry.grades:
         is_new_work = earlier.work != result.work if earlier.work else bool(changed)
         total = sum(grade.score for grade in entry.grades.values()) - entry.penalty
         result.earlier_total = round(total, 2) if is_new_work else earlier.earlier_total
     result.save(folder)
+    return is_new_work
 
 
 def _timestamp(course: Course, lesson: str, student: str, result: Result) -> datetime | None:

@@ -143,12 +143,12 @@ def on_blanks(result: Result, notebook: Notebook, chosen: ChosenNotebook, files:
         )
     elif blank and any(map(_is_prose, [*others, *collected.elsewhere])):
         result.holds.append(
-            f"{_titles(notebook, blank)} is blank, but there is new prose elsewhere in the "
+            f"Blank: {_titles(notebook, blank)}. But there is new prose elsewhere in the "
             "notebook. If that is the answer, mark it by hand."
         )
     elif blank and (documents := [name for name in files if name.lower().endswith(_DOCUMENTS)]):
         result.holds.append(
-            f"{_titles(notebook, blank)} is blank, but {documents[0]} was handed in too. If the "
+            f"Blank: {_titles(notebook, blank)}. But {documents[0]} was handed in too. If the "
             "answer is there, mark it by hand."
         )
 

@@ -39,7 +39,7 @@ class Student:
         """The student as a person reads of them: their name, and their id if that adds to it."""
         if not self.name or as_id(self.name) == self.id:
             return self.name or self.id
-        return f"{self.name} ({self.id})"
+        return self.id if self.id.startswith(f"{self.name}-") else f"{self.name} ({self.id})"
 
 
 def folded(name: str) -> str:

@@ -187,7 +187,4 @@ def test_unfinished_feedback_is_left_out_and_named(quiz, uploads, capsys):
     quiz.grade(downloads.download(downloads.canvas, uploads))
     with zipfile.ZipFile(quiz.export("feedback")) as archive:
         assert archive.namelist() == ["leeann-1002/quiz.html", "núñezjosé-1001/quiz.html"]
-    assert (
-        "Left out, with no final mark (1): leeann (leeann-1003): 1 to mark."
-        in capsys.readouterr().out
-    )
+    assert "Left out, with no final mark (1): leeann-1003: 1 to mark." in capsys.readouterr().out
