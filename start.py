@@ -1,6 +1,6 @@
 """Sets up the course in .venv beside this file, once, and then runs it.
 
-python start.py            opens the lessons
+python start.py            opens the lessons; options such as --no-browser go to JupyterLab
 python start.py test       runs the tests, in a checkout
 python start.py COMMAND    runs `pca-course COMMAND`
 """
@@ -47,15 +47,17 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("This course needs Python 3.11 or later. Get it from python.org.")
     testing = arguments[:1] == ["test"]
-    install("[test]" if testing else "")
+    try:
+        install("[test]" if testing else "")
+    except KeyboardInterrupt:
+        sys.exit("\nThe installation was stopped. Run this again to finish it.")
     if testing:
         command = ["pytest", "-n", "auto", *arguments[1:]]
     else:
-        command = ["autograder", *(arguments or ["lab"])]
-    # So that `pca-course` also works in JupyterLab's terminal.
-    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', '')}"}
+        is_for_lab = not arguments or (arguments[0].startswith("-") and arguments[0] != "--help")
+        command = ["autograder", *(["lab"] if is_for_lab else []), *arguments]
     folder = HERE if testing else None
-    with subprocess.Popen([PYTHON, "-P", "-m", *command], cwd=folder, env=environment) as child:
+    with subprocess.Popen([PYTHON, "-P", "-m", *command], cwd=folder) as child:
         while child.returncode is None:
             with contextlib.suppress(KeyboardInterrupt):  # the child gets it too, and decides
                 child.wait()

@@ -51,7 +51,8 @@ def lab(
 ) -> None:
     """Open the lessons in JupyterLab, in a working copy.
 
-    Your work is never overwritten. Other options, such as --no-browser, go to JupyterLab.
+    Your work is carried into a lesson that has changed. Other options, such as --no-browser, go
+    to JupyterLab.
     """
     from autograder.student.lab import open_lessons
 
@@ -61,6 +62,9 @@ def lab(
 @app.command()
 def check(
     notebook: Annotated[Path, Argument(help="A notebook, or a lesson in your working copy.")],
+    folder: Annotated[
+        Path | None, Option("--dir", help="Your working copy. Default: the last opened.")
+    ] = None,
 ) -> None:
     """Run a notebook as grading will, and list each exercise's result.
 
@@ -70,8 +74,9 @@ def check(
 
     with launcher_for_own_code() as launcher:
         from autograder.student.self_check import check_notebook, find_notebook
+        from autograder.student.working_copy import working_copy_in_use
 
-        path = find_notebook(notebook, Path(_WORKING_COPY).expanduser())
+        path = find_notebook(notebook, folder or working_copy_in_use(Path(_WORKING_COPY)))
         is_ready = check_notebook(path, launcher)
     raise typer.Exit(0 if is_ready else 1)
 
@@ -107,6 +112,19 @@ def init(
 
 
 @app.command()
+def new(
+    name: Annotated[str, Argument(help="The new lesson's name, such as 12-trees.")],
+    data: Annotated[Path, Option(metavar="FILE", help="Your table, as CSV or a workbook.")],
+    sheet: Annotated[str | None, Option(help="Which sheet of a workbook.")] = None,
+) -> None:
+    """Start a lesson on your own table, with an exercise of each common kind."""
+    from autograder.commands.new import new_lesson
+    from autograder.course.folder import Course
+
+    new_lesson(Course.around(Path.cwd()), name, data, sheet)
+
+
+@app.command()
 def release(
     lessons: Annotated[
         list[str] | None, Argument(metavar="[LESSON]...", help="Default: all.")
@@ -114,8 +132,8 @@ def release(
 ) -> None:
     """Regenerate lessons/ from solutions/, and write student-kit.zip.
 
-    A new folder under solutions/ is a new lesson. A lesson is refused if its solution does not
-    earn full marks, or if its blank version earns any.
+    The kit also has every lesson that was released before, as its solution now stands. A lesson
+    is refused if it would leak an answer, stop with an error or mark wrongly.
     """
     from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_own_code

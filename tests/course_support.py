@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
 
 import nbformat
@@ -171,6 +172,13 @@ class Quiz:
 
     def release(self):
         release_lessons(self.course, [], self.launcher)
+
+    def kit(self):
+        """Release, and return the kit's lesson files by name."""
+        self.release()
+        with zipfile.ZipFile(self.root / "student-kit.zip") as kit:
+            names = [name for name in kit.namelist() if name.startswith("pca-course/lessons/")]
+            return {name.removeprefix("pca-course/lessons/"): kit.read(name) for name in names}
 
     def accept(self, *students, **options):
         accept_marks(self.course, self.name, list(students), **options)

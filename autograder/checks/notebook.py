@@ -1,6 +1,7 @@
 """The checks that are about the notebook, not about one kind of answer."""
 
 import base64
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from autograder.checks.engine import in_notebook, session
@@ -36,24 +37,39 @@ def sealed(code: str) -> None:
 
 
 @public_check(shows_answer=False)
-def summary() -> None:
-    """Show the latest verdict of every check that has been run."""
+def summary(exercises: Mapping[str, str] | None = None) -> None:
+    """Show the latest verdict of every check that has been run.
+
+    `release` fills in `exercises`, which gives each answer's exercise by the answer's name.
+    """
     verdicts = [verdict for verdict, _ in in_notebook.latest.values()]
     checked = {verdict.subject for verdict in verdicts if not verdict.is_placeholder}
     shown = [v for v in verdicts if not (v.is_placeholder and v.subject in checked)]
-    in_notebook.show(Summary(shown))
+    in_notebook.show(Summary(shown, exercises or {}))
 
 
 @dataclass(frozen=True, repr=False)
 class Summary:
     verdicts: list[Verdict]
+    exercises: Mapping[str, str]
 
     def _lines(self) -> list[str]:
         right = sum(verdict.state is State.RIGHT for verdict in self.verdicts)
         checked = sum(verdict.state is not State.HIDDEN for verdict in self.verdicts)
-        total = f"{right} of the {checked} answers checked so far are right."
+        verb = "is" if right == 1 else "are"
+        total = f"{right} of the {checked} answers checked so far {verb} right."
+        if checked == 1:
+            total = f"The one answer checked so far is {'right' if right else 'not right yet'}."
+        elif checked == 0:
+            total = "No answer has been checked yet."
         total += " Written answers, and checks that you have not run, are not counted."
-        return [total, *(verdict.heading for verdict in self.verdicts)]
+        order = {name: place for place, name in enumerate(self.exercises)}
+        in_order = sorted(self.verdicts, key=lambda verdict: order.get(verdict.subject, len(order)))
+        return [total, *map(self._line, in_order)]
+
+    def _line(self, verdict: Verdict) -> str:
+        exercise = self.exercises.get(verdict.subject)
+        return f"{verdict.heading} ({exercise})" if exercise else verdict.heading
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())

@@ -24,6 +24,8 @@ def accept_marks(
     with open_lesson(course, name) as state:
         handed_in = submitters(course, state.lesson.name)
         chosen = {find_student(student, state.class_list, handed_in) for student in students}
+        if score is None:
+            chosen = {state.holder_for(student) for student in chosen}
         if undo:
             for student in chosen or state.ledger.students:
                 state.ledger.history(student).accepted, state.ledger.history(student).given = (
@@ -59,7 +61,7 @@ def _give(state: OpenLesson, student: str, score: float) -> None:
     if not 0 <= score <= state.lesson.points:
         raise UserError(f"Give a score from 0 to {state.lesson.points:g}.")
     work = work_digest(submitted_files(state.course, state.lesson.name, student))
-    state.ledger.history(student).given = GivenScore(score, work)
+    state.ledger.history(student).given = GivenScore(score, work, state.lesson.points)
 
 
 def _accept(state: OpenLesson, standing: Standing) -> None:

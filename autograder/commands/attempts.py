@@ -52,6 +52,7 @@ def numbered_attempt(history: History, number: str) -> Attempt:
 
 def _history(state: OpenLesson, given: str) -> tuple[str, History]:
     student = find_student(given, state.class_list, submitters(state.course, state.lesson.name))
+    student = state.holder_for(student)
     state.store.adopt(student)
     if not state.ledger.history(student).attempts:
         raise UserError(

@@ -18,6 +18,7 @@ from autograder.gradebook.moving import merge_work
 from autograder.gradebook.open_lesson import OpenLesson, open_lesson
 from autograder.grading.verify import solution_faults
 from autograder.intake.identity import revealed_names
+from autograder.intake.ledger import Doubt
 from autograder.intake.receive import receive
 from autograder.intake.roster import read_roster
 from autograder.reports.class_report import Report
@@ -98,5 +99,15 @@ def _note_members(state: OpenLesson, is_new_roster: bool) -> None:
     for history in state.ledger.students.values():
         if is_new_roster or not history.members:
             groups = (state.class_list.members_of(a.sender.name) for a in history.attempts)
-            history.members = next(filter(None, groups), history.members)
+            members = next(filter(None, groups), history.members)
+            if moved := set(members) ^ set(history.members) if history.members else set():
+                names = ", ".join(state.class_list.get(student).label for student in sorted(moved))
+                history.doubts.append(
+                    Doubt(
+                        f"A later roster moved {names} into or out of this group.",
+                        True,
+                        is_about_identity=False,
+                    )
+                )
+            history.members = members
     state.store.save([])

@@ -34,7 +34,11 @@ def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
         path,
         {
             **{f"project/{name}": content for name, content in installable_copy().items()},
-            **read_folder(lesson.folder, f"course/{inside}/"),
+            **{f"course/{inside}/{path.name}": path for path in lesson.solutions},
+            **{
+                f"course/{inside}/{name}": content
+                for name, content in (lesson.files | lesson.hidden_files).items()
+            },
             **read_folder(TEMPLATES / "gradescope"),
             f"course/{CONFIG_FILE}": (course.root / CONFIG_FILE).read_bytes(),
             f"course/{versions.relative_to(course.root).as_posix()}": versions,

@@ -1,21 +1,21 @@
-"""Makes the students' notebooks from the solutions, and makes new courses."""
+"""`pca-course init` and `release`: check the lessons, and make the students' kit from them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-
-import nbformat
 
 from autograder.common.content import CONTENT, TEMPLATES
 from autograder.common.errors import UserError
 from autograder.common.files import files_in, read_folder, write_file
 from autograder.common.progress import progress
 from autograder.course.folder import CONFIG_FILE, Course
+from autograder.course.handout import find_needs, front_page, handed_out, release_digest
 from autograder.course.kit import write_kit
+from autograder.course.leaks import find_leaks
 from autograder.course.lesson import Lesson
-from autograder.course.releases import remember_versions
+from autograder.course.releases import is_released, remember_versions
 from autograder.gradebook.database import CourseGradebook
-from autograder.grading.verify import verify
+from autograder.grading.verify import marking_faults, try_lesson
 from autograder.notebooks.naming import pick_lesson
 from autograder.sandbox.launch import Launcher
 
@@ -32,61 +32,97 @@ def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
             write_file(root / "solutions" / name / relative, content)
     write_file(root / CONFIG_FILE, (TEMPLATES / f"{CONFIG_FILE}.txt").read_bytes())
     course = Course(root.resolve())
-    publish(course, [Lesson.read(course, name) for name in course.lesson_names()])
+    lessons = [Lesson.read(course, name) for name in course.lesson_names()]
+    # The tests have checked these already.
+    _publish(course, [replace(lesson, needs=find_needs(course, lesson)) for lesson in lessons])
     return course
 
 
 def release_lessons(course: Course, wanted: Sequence[str], launcher: Launcher) -> None:
-    names = [course.lesson_called(name) for name in wanted] or course.lesson_names()
-    if not names:
-        raise UserError("There is no lesson to release. Put one at solutions/NAME/NAME.ipynb.")
-    lessons = [Lesson.read(course, name, to_release=True) for name in names]
-    launcher.prepare({name for lesson in lessons for name in lesson.libraries()}, [course.root])
-    checking = progress(lessons, "Checking", len(lessons))
-    if faults := [fault for lesson in checking for fault in verify(course, lesson, launcher)]:
-        raise UserError("\n".join([*faults, "Nothing was released. Correct these, and try again."]))
+    """Make a kit of these lessons and those released before, checking any that has changed."""
+    course.check_settings()
+    available = course.lessons_set()
+    named = [course.lesson_called(name) for name in wanted] or available
+    if not named:
+        raise UserError(
+            "There is no lesson to release. Start one with: pca-course new NAME --data FILE"
+        )
+    if not_set := [name for name in named if name not in available]:
+        raise UserError(
+            f"{not_set[0]} is not among c.Course.lessons. Add it there, in {CONFIG_FILE}."
+        )
+    names = [name for name in available if name in named or is_released(course, name)]
+    lessons = {name: Lesson.read(course, name, to_release=True) for name in names}
+    to_check = [
+        lesson
+        for lesson in lessons.values()
+        if lesson.name in named
+        or not lesson.needs
+        or lesson.needs.digest != release_digest(course, lesson)
+    ]
+    launcher.prepare({name for lesson in to_check for name in lesson.libraries()}, [course.root])
+    faults = []
+    for lesson in progress(to_check, "Checking", len(to_check)):
+        lessons[lesson.name], own_faults = check_lesson(course, lesson, launcher)
+        faults += own_faults
+    _refuse(faults)
+    _refuse(find_leaks(list(lessons.values()), _kit_files(list(lessons.values()))))
     with course.locked():
-        kit = publish(course, lessons)
-    for lesson in lessons:
-        print(f"Released {lesson.name}, worth {lesson.points:g} points.")
-        if lesson.withheld:
-            print(f"  Not handed out, as they may hold solutions: {', '.join(lesson.withheld)}")
-    print(f"Hand out {kit}")
+        kit = _publish(course, list(lessons.values()))
+    for lesson in to_check:
+        _describe(lessons[lesson.name])
+    print(f"Hand out {kit}, which has {', '.join(lessons)}.")
 
 
-def publish(course: Course, lessons: Iterable[Lesson]) -> Path:
-    """Write the lessons to the gradebook and the release folder. Return the student kit."""
+def check_lesson(course: Course, lesson: Lesson, launcher: Launcher) -> tuple[Lesson, list[str]]:
+    """Return the lesson with the files that it needs filled in, and its faults."""
+    trial = try_lesson(course, lesson, launcher)
+    needs = find_needs(course, lesson, trial.opened, trial.written, trial.opened_by_hidden_tests)
+    lesson = replace(lesson, needs=needs)
+    faults = trial.faults + marking_faults(course, lesson, launcher)
+    if faults and (private := trial.opened - set(needs.handed_out)):
+        faults.append(
+            f"{lesson.name}: only a model answer uses {', '.join(sorted(private))}, so students "
+            "would lack it. List it in c.Course.files, if they are to have it."
+        )
+    return lesson, faults
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        raise UserError("\n".join([*faults, "Nothing was released. Correct these, and try again."]))
+
+
+def _kit_files(lessons: list[Lesson]) -> dict[str, bytes]:
+    files = {
+        f"{lesson.name}/{name}": content
+        for lesson in lessons
+        for name, content in handed_out(lesson).items()
+    }
+    return files | {"README.md": front_page(lessons).encode()}
+
+
+def _publish(course: Course, lessons: list[Lesson]) -> Path:
+    """Write the lessons to the gradebook and the release folder, and return the student kit."""
     with CourseGradebook(course) as gradebook:
         for lesson in lessons:
             gradebook.register(lesson)
-            remember_versions(course, lesson.name, list(lesson.current_versions.values()))
-            folder = course.folder("release") / lesson.name
-            files = released_files(lesson)
-            for name, path in list(files_in(folder)):
-                if name not in files:
-                    path.unlink()
-            for name, content in files.items():
-                write_file(folder / name, content)
-    write_file(course.folder("release") / "README.md", front_page(course))
-    return write_kit(course)
+    files, released = _kit_files(lessons), course.folder("release")
+    for lesson in lessons:
+        remember_versions(course, lesson.name, list(lesson.current_versions.values()), lesson.needs)
+        for name, path in list(files_in(released / lesson.name)):
+            if f"{lesson.name}/{name}" not in files:
+                path.unlink()
+    for name, content in files.items():
+        write_file(released / name, content)
+    return write_kit(course, files)
 
 
-def released_files(lesson: Lesson) -> dict[str, bytes]:
-    return lesson.files | {
-        f"{notebook.name}.ipynb": f"{nbformat.writes(notebook.released_file)}\n".encode()
-        for notebook in lesson.notebooks
-    }
-
-
-def front_page(course: Course) -> str:
-    """List the released notebooks, each with its title and the question in bold that opens it."""
-    rows = []
-    for name in course.lesson_names():
-        for path in sorted((course.folder("release") / name).glob("*.ipynb")):
-            opening = "".join(cell.source for cell in nbformat.read(path, as_version=4).cells[:1])
-            title = re.search(r"^# (.+)", opening, re.M)
-            question = re.search(r"\*\*([^*]+\?)\*\*", opening)
-            link = f"[{title[1] if title else path.stem}](<{name}/{path.name}>)"
-            rows.append(f"| {link} | {' '.join(question[1].split()) if question else ''} |")
-    page = (TEMPLATES / "lessons-README.md").read_text(encoding="utf-8")
-    return page.replace("| LESSONS |", "\n".join(rows))
+def _describe(lesson: Lesson) -> None:
+    given = handed_out(lesson)
+    print(f"Released {lesson.name}, worth {lesson.points:g} points: {', '.join(sorted(given))}")
+    if withheld := sorted(lesson.other_files.keys() - given.keys()):
+        print(
+            f"  Withheld: {', '.join(withheld)}. To hand one out, link to it or list it in "
+            "c.Course.files."
+        )

@@ -8,3 +8,6 @@ _INSTALLED = _BESIDE / "pca_course_content"
 # A checkout or a student kit holds the content at its top level. A kit has no solutions.
 CONTENT = _INSTALLED if _INSTALLED.is_dir() else _BESIDE
 TEMPLATES = Path(__file__).resolve().parents[1] / "templates"
+
+
+KIT_TIME = "released.txt"  # beside a kit's lessons: when they were released, in Unix time

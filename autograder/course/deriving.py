@@ -14,19 +14,29 @@ from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
-from autograder.course.preprocessors import PlaceholderStubs, SealAnswers
-from autograder.notebooks.cells import as_cell
+from autograder.course.preprocessors import (
+    ClearAttachments,
+    FollowLessonLinks,
+    NumberSummary,
+    SealAnswers,
+)
+from autograder.course.selecting import SelectParts
+from autograder.course.stubs import PlaceholderStubs
+from autograder.notebooks.cells import Cell, as_cell, titles
 from autograder.notebooks.lesson_notebook import Notebook
 
 WITHOUT_SOLUTIONS = [stock.LockCells, PlaceholderStubs, stock.ClearOutput, stock.ComputeChecksums]
 WITHOUT_SECRETS = [stock.ClearHiddenTests, stock.ClearMarkScheme]
-SEALED = [SealAnswers, stock.ComputeChecksums]
+FINISHED = [ClearAttachments, NumberSummary, FollowLessonLinks, SealAnswers, stock.ComputeChecksums]
 
 _SILENT = logging.Logger("silent", logging.CRITICAL)
 
 
 class _BadCell(Exception):
-    """nbgrader could not use the cell that the message names. The cause says why."""
+    """nbgrader could not use this cell. The cause says why."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
 
 
 def derive_notebook(course: Course, path: Path) -> Notebook:
@@ -40,8 +50,17 @@ def derive_notebook(course: Course, path: Path) -> Notebook:
         raise UserError(f"{where} uses nbgrader's AUTOTEST lines. Write those tests out instead.")
     try:
         return _versions(course, path, source)
+    except UserError:
+        raise
     except _BadCell as cell:
-        where, cause = f"{where}, at the cell {cell}", cell.__cause__
+        cells = [as_cell(each) for each in source.cells]
+        title = next(
+            (t for t, each in zip(titles(cells), cells, strict=True) if each.id == cell.cell.id), ""
+        )
+        place = f"the cell {cell.cell.name or cell.cell.source[:40]!r}" + (
+            f" under “{title}”" if title else ""
+        )
+        where, cause = f"{where}, at {place}", cell.__cause__
     except Exception as error:
         cause = error
     problem = str(getattr(cause, "message", cause)).splitlines()[0].rstrip(".")
@@ -49,15 +68,18 @@ def derive_notebook(course: Course, path: Path) -> Notebook:
 
 
 def _versions(course: Course, path: Path, source: Any) -> Notebook:
-    solution = _with_header_and_footer(course, source)
+    def apply(steps: list[Any], notebook: Any) -> Any:
+        return _apply(course, path.parent.name, steps, notebook)
+
+    solution = apply([SelectParts], _with_header_and_footer(course, source))
     validator = MetadataValidator()
     for cell in solution.cells:
         with _naming(cell):
             validator.validate_cell(cell)
     validator.validate_nb(solution)
-    master = _apply(course, WITHOUT_SOLUTIONS, solution)
-    visible = _apply(course, WITHOUT_SECRETS, master)
-    released = _apply(course, SEALED, visible)
+    master = apply(WITHOUT_SOLUTIONS, solution)
+    visible = apply(WITHOUT_SECRETS, master)
+    released = apply(FINISHED, visible)
     # Saved widgets hold outputs of the solution, and a pairing would make a second file.
     for key in ("widgets", "jupytext"):
         released.metadata.pop(key, None)
@@ -67,6 +89,7 @@ def _versions(course: Course, path: Path, source: Any) -> Notebook:
         folder=path.parent,
         solution=[as_cell(cell) for cell in solution.cells],
         master=[as_cell(cell) for cell in master.cells],
+        visible=[as_cell(cell) for cell in visible.cells],
         released=[as_cell(cell) for cell in released.cells],
         released_file=released,
         hidden=frozenset(at for at, (whole, shown) in pairs if whole.source != shown.source),
@@ -81,9 +104,9 @@ def _with_header_and_footer(course: Course, notebook: Any) -> Any:
     return step.preprocess(notebook, {})[0]
 
 
-def _apply(course: Course, steps: list[Any], notebook: Any) -> Any:
+def _apply(course: Course, lesson: str, steps: list[Any], notebook: Any) -> Any:
     notebook = copy.deepcopy(notebook)
-    resources: dict[str, Any] = {}
+    resources = {"nbgrader": {"assignment": lesson}}
     for step in steps:
         preprocessor = _naming_cells(step)(config=course.config, log=_SILENT)
         notebook, resources = preprocessor.preprocess(notebook, resources)
@@ -106,4 +129,4 @@ def _naming(cell: Any) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise _BadCell(repr(as_cell(cell).name or cell.source[:40])) from error
+        raise _BadCell(as_cell(cell)) from error

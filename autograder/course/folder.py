@@ -1,8 +1,8 @@
 """A course folder: nbgrader's layout, with the settings in its nbgrader_config.py."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
@@ -19,6 +19,7 @@ from autograder.common.limits import Limits
 from autograder.notebooks.naming import pick_lesson
 
 CONFIG_FILE = "nbgrader_config.py"
+_SETTINGS = ("lessons", "sections", "exercises", "skip", "files")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Course:
             f"This is not a course folder: it has no {CONFIG_FILE}. "
             "Change into one, or make one with: pca-course init DIR"
         )
+
+    @classmethod
+    def of_config(cls, config: Config) -> "Course":
+        """Return the course whose settings nbgrader has loaded."""
+        course = cls(Path(config.CourseDirectory.get("root", ".")).resolve())
+        vars(course)["config"] = config
+        return course
 
     @cached_property
     def config(self) -> Config:
@@ -88,6 +96,40 @@ class Course:
         notebooks = self.folder("source").glob("[!.]*/[!.]*.ipynb")
         return sorted({notebook.parent.name for notebook in notebooks})
 
+    def lessons_set(self) -> list[str]:
+        """Return the lessons that `c.Course.lessons` picks, or else all of them."""
+        names, wanted = self.lesson_names(), self.config.Course.get("lessons")
+        if wanted is None:
+            return names
+        return [name for name in names if any(self._means(key, name) for key in _several(wanted))]
+
+    def setting(self, name: str, lesson: str) -> list[str] | None:
+        """Return what `c.Course.NAME` lists for a lesson, or None if it says nothing of it."""
+        by_lesson = self.config.Course.get(name, {})
+        if not isinstance(by_lesson, dict):
+            raise UserError(
+                f'c.Course.{name} in {CONFIG_FILE} goes by lesson, as in {{"03": ...}}.'
+            )
+        return next((_several(v) for key, v in by_lesson.items() if self._means(key, lesson)), None)
+
+    def check_settings(self) -> None:
+        """Refuse a setting, or a lesson's name in one, that would be silently ignored."""
+        for name, value in self.config.Course.items():
+            if name not in _SETTINGS:
+                raise UserError(
+                    f"There is no c.Course.{name}. The settings are {', '.join(_SETTINGS)}."
+                )
+            for key in _several(value) if name == "lessons" or isinstance(value, dict) else ():
+                try:
+                    self.lesson_called(key)
+                except UserError as error:
+                    raise UserError(f"Correct c.Course.{name} in {CONFIG_FILE}. {error}") from None
+
+    def _means(self, key: object, lesson: str) -> bool:
+        with suppress(UserError):
+            return self.lesson_called(str(key)) == lesson
+        return False
+
     def lesson_called(self, name: str) -> str:
         return pick_lesson(name, self.lesson_names())
 
@@ -104,3 +146,9 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _several(value: Any) -> list[str]:
+    """Return a setting as a list of texts, whether it is one value or many."""
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return [str(item) for item in value] if is_list else [str(value)]

@@ -1,13 +1,17 @@
 """The zip that students get: lessons, data and both packages, and no solutions."""
 
 import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
 import autograder
 import pca_helpers
-from autograder.common.content import CONTENT, TEMPLATES
-from autograder.common.files import read_folder, write_zip
+from autograder.common.content import CONTENT, KIT_TIME, TEMPLATES
+from autograder.common.files import digest, read_folder, write_zip
+from autograder.common.records import read_record, write_record
 from autograder.course.folder import Course
 from pca_helpers.loading import DATA_FOLDER
 
@@ -30,15 +34,28 @@ def installable_copy() -> dict[str, bytes]:
     }
 
 
-def write_kit(course: Course) -> Path:
-    released = course.folder("release")
+@dataclass
+class _Issued:
+    """The latest kit: a digest of its lessons, and when they last changed."""
+
+    digest: str = ""
+    time: float = 0
+
+
+def write_kit(course: Course, lessons: Mapping[str, bytes]) -> Path:
+    """Write the zip. It says when it was made, so that a working copy can tell the newer of two."""
+    record = course.root / "releases" / ".kit.json"
+    issued = read_record(record, _Issued, dict) or _Issued()
+    content = digest(ascii({name: digest(file) for name, file in sorted(lessons.items())}).encode())
+    if content != issued.digest:
+        issued = _Issued(content, max(time.time(), issued.time + 1))
+        write_record(record, issued)
     files = installable_copy() | {
         "start.py": (CONTENT / "start.py").read_bytes(),
         "README.md": (TEMPLATES / "kit-README.md").read_bytes(),
+        KIT_TIME: f"{issued.time}\n".encode(),
+        **{f"lessons/{name}": file for name, file in lessons.items()},
     }
-    for name in course.lesson_names():
-        files |= read_folder(released / name, f"lessons/{name}/")
-    files |= {f"lessons/{page.name}": page.read_bytes() for page in released.glob("README.md")}
     path = course.root / "student-kit.zip"
     write_zip(path, {f"pca-course/{name}": content for name, content in files.items()})
     return path

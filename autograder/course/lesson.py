@@ -3,16 +3,17 @@
 import ast
 import contextlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
 from autograder.common.errors import UserError
-from autograder.common.files import digest, files_in
+from autograder.common.files import digest
 from autograder.course.deriving import derive_notebook
 from autograder.course.folder import Course
-from autograder.course.releases import known_versions, pick_notebooks
+from autograder.course.lesson_files import files_below, names_in_code
+from autograder.course.releases import Needs, known_versions, pick_notebooks, recorded_needs
 from autograder.notebooks.cells import Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.versions import Version
@@ -20,46 +21,72 @@ from autograder.notebooks.versions import Version
 # Not the scratch notebooks and duplicates that JupyterLab names so.
 _OWN_NOTEBOOK = re.compile(r"(?!Untitled\d*\.)[^/]+(?<!-Copy\d)\.ipynb")
 _EXPORTS = "py md qmd Rmd html pdf tex docx"
-_SECRET = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
+MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
 
 
 @dataclass(frozen=True)
 class Lesson:
     folder: Path
     notebooks: list[Notebook]
-    files: dict[str, bytes]  # whatever else its folder holds, and students get
-    withheld: list[str]  # stray copies of its notebooks, which hold the solutions
+    solutions: list[Path]  # the notebooks' own files
+    other_files: dict[str, Path]  # whatever else its folder holds
+    needs: Needs | None  # which of those it needs, if it has been released by this version
     earlier_versions: list[Version]
 
     @classmethod
     def read(cls, course: Course, name: str, to_release: bool = False) -> "Lesson":
         """Read the lesson as it was released or, `to_release` it, with any new notebook too."""
-        paths = {}
-        for relative, path in files_in(folder := course.folder("source") / name):
-            if any(
-                fnmatch(part, skip) for skip in course.layout.ignore for part in relative.split("/")
-            ):
-                continue
-            paths[relative] = path
+        folder = course.folder("source") / name
+        paths = files_below(folder, course.layout.ignore)
         candidates = [path for key, path in paths.items() if _OWN_NOTEBOOK.fullmatch(key)]
         own = pick_notebooks(course, name, candidates, to_release)
         if not own:
             raise UserError(
                 f"{name} has only a copy or an untitled notebook. Rename it {name}.ipynb."
             )
-        notebooks = [
-            replace(derive_notebook(course, paths.pop(path.name)), name=known_as)
-            for known_as, path in own.items()
-        ]
-        exports = {f"{n.name}.{suffix}" for n in notebooks for suffix in _EXPORTS.split()}
-        files = {key: path.read_bytes() for key, path in paths.items()}
-        withheld = [k for k in files if k in exports or ".ipynb" in k or _SECRET.search(files[k])]
         return cls(
-            folder,
-            notebooks,
-            {k: files[k] for k in files if k not in withheld},
-            withheld,
-            known_versions(course, name),
+            folder=folder,
+            notebooks=[
+                replace(derive_notebook(course, path), name=known_as)
+                for known_as, path in own.items()
+            ],
+            solutions=list(own.values()),
+            other_files={key: path for key, path in paths.items() if path not in own.values()},
+            needs=recorded_needs(course, name),
+            earlier_versions=known_versions(course, name),
+        )
+
+    def read_files(self, names: Iterable[str]) -> dict[str, bytes]:
+        return {
+            name: self.other_files[name].read_bytes()
+            for name in sorted(self.other_files.keys() & names)
+        }
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The lesson's files that a submission's code can open."""
+        if not self.needs:
+            # All that is unlikely to be a copy of the solution.
+            exports = {f"{n.name}.{suffix}" for n in self.notebooks for suffix in _EXPORTS.split()}
+            files = self.read_files(
+                name for name in self.other_files if name not in exports and ".ipynb" not in name
+            )
+            return {name: content for name, content in files.items() if not MARKER.search(content)}
+        # A plain test runs in the student's process, and so needs its files there.
+        plain = [
+            c for n in self.notebooks for c in n.master if c.role is Role.TEST and not c.uses_checks
+        ]
+        named = names_in_code(
+            [*plain, *(cell for notebook in self.notebooks for cell in notebook.visible)]
+        )
+        return self.read_files({*self.needs.handed_out, *named})
+
+    @cached_property
+    def hidden_files(self) -> dict[str, bytes]:
+        """The files that only its tests open."""
+        named = names_in_code([cell for notebook in self.notebooks for cell in notebook.master])
+        return self.read_files(
+            {*named, *(self.needs.for_hidden_tests if self.needs else ())} - self.files.keys()
         )
 
     @property
@@ -83,7 +110,17 @@ class Lesson:
             for cell in notebook.master
             if (cell.kind == "code" and not cell.is_illustration) or cell.is_manual
         ]
-        return digest(ascii((cells, self.files)).encode())
+        return digest(
+            ascii(
+                (
+                    cells,
+                    {
+                        name: digest(content)
+                        for name, content in (self.files | self.hidden_files).items()
+                    },
+                )
+            ).encode()
+        )
 
     @cached_property
     def wording_digest(self) -> str:

@@ -12,7 +12,8 @@ from nbgrader.plugins import LateSubmissionPlugin
 from traitlets import Float
 from traitlets.config import Config
 
-from autograder.course.deriving import SEALED, WITHOUT_SECRETS, WITHOUT_SOLUTIONS
+from autograder.course.deriving import FINISHED, WITHOUT_SECRETS, WITHOUT_SOLUTIONS
+from autograder.course.selecting import SelectParts
 
 GUIDE_TAG = "marking-guide"
 
@@ -27,10 +28,11 @@ def configure(c: Config) -> None:
     c.LockCells.lock_readonly_cells = False
     c.GenerateAssignment.preprocessors = [
         stock.IncludeHeaderFooter,
+        SelectParts,
         *WITHOUT_SOLUTIONS,
         stock.SaveCells,
         *WITHOUT_SECRETS,
-        *SEALED,
+        *FINISHED,
     ]
     c.AssignLatePenalties.plugin_class = PerDayPenalty
     # The marker sees the guide in the formgrader, but nbgrader's own feedback must not show it.

@@ -1,56 +1,25 @@
-"""Our two steps in nbgrader's making of a student's notebook."""
+"""Our last steps in nbgrader's making of a student's notebook."""
 
 import ast
 import base64
+import json
 import re
-import textwrap
+from collections import defaultdict
 from typing import Any
+from urllib.parse import quote, unquote
 
-from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
+from nbgrader.preprocessors import NbGraderPreprocessor
 
 from autograder import check
 from autograder.checks.engine.public import SAFE_TO_SHOW
+from autograder.course.check_calls import check_calls, parsed
+from autograder.course.folder import Course
 from autograder.notebooks.cells import Role, as_cell
+from autograder.notebooks.lesson_notebook import Notebook
 
-
-class PlaceholderStubs(ClearSolutions):
-    """Leaves `name = ...` or `return ...` where nbgrader leaves a line that raises.
-
-    A notebook of plain `assert` cells keeps nbgrader's stub, which its tests may rely on.
-    """
-
-    def preprocess(self, nb: Any, resources: Any) -> Any:
-        tests = [cell for cell in map(as_cell, nb.cells) if cell.role is Role.TEST]
-        self._checks = "\n".join(cell.source for cell in tests if cell.uses_checks)
-        return super().preprocess(nb, resources)
-
-    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
-        if not (self._checks and cell.cell_type == "code" and as_cell(cell).role is Role.ANSWER):
-            return super().preprocess_cell(cell, resources, cell_index)
-        begin, end = self.begin_solution_delimeter, self.end_solution_delimeter
-        if begin not in cell.source:
-            cell.source = self._stub("", cell.source)
-            return cell, resources
-        region = rf"^([ \t]*).*{re.escape(begin)}.*\n((?:.*\n)*?).*{re.escape(end)}.*$"
-        cell.source = re.sub(region, lambda m: self._stub(m[1], m[2]), cell.source, flags=re.M)
-        if begin in cell.source or end in cell.source:
-            raise RuntimeError(f"its {begin} and {end} lines do not pair up")
-        return cell, resources
-
-    def _stub(self, indent: str, solution: str) -> str:
-        try:
-            statements = ast.parse(textwrap.dedent(solution)).body
-        except SyntaxError:  # a magic, or part of a statement
-            statements = []
-        nodes = [node for statement in statements for node in ast.walk(statement)]
-        if indent:
-            lines = ["return ..." if any(isinstance(n, ast.Return) for n in nodes) else "pass"]
-        else:
-            bound = [n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store]
-            bound += [n.name for n in statements if isinstance(n, ast.FunctionDef)]
-            checked = re.findall(r"""\(\s*["'](\w+)["']""", self._checks)
-            lines = [f"{name} = ..." for name in dict.fromkeys(bound) if name in checked]
-        return textwrap.indent("\n".join(["# YOUR CODE HERE", *lines]), indent)
+_PER_LINE = 3
+_LESSON_LINK = re.compile(r"\[(?P<text>[^]]*)\]\(<?\.\./(?P<lesson>[^/)]+)/[^/)]+\.ipynb[^)]*\)")
+_NEXT = re.compile(r"^\*\*Next:\*\*.*(\n.+)*", re.M)
 
 
 class SealAnswers(NbGraderPreprocessor):
@@ -67,8 +36,83 @@ class SealAnswers(NbGraderPreprocessor):
 def _shows_answer(source: str) -> bool:
     """Whether the code mentions a check that is not declared safe to show."""
     mentioned = set()
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(parsed(source)):
         match node:
             case ast.Attribute(attr=name) | ast.alias(name=name) | ast.Call(func=ast.Name(name)):
                 mentioned.add(name)
     return bool(mentioned & (set(check.__all__) - SAFE_TO_SHOW))
+
+
+class ClearAttachments(NbGraderPreprocessor):
+    """Drops each pasted picture that the cell no longer shows, such as a model answer's."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+        text = unquote(cell.source)
+        shown = {
+            name: data
+            for name, data in cell.pop("attachments", {}).items()
+            if f"attachment:{name}" in text
+        }
+        if shown:
+            cell["attachments"] = shown
+        return cell, resources
+
+
+class NumberSummary(NbGraderPreprocessor):
+    """Tells `check.summary()` which exercise each answer belongs to."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        notebook = Notebook.as_handed_out("", [as_cell(cell) for cell in nb.cells])
+        titles: dict[str, dict[str, None]] = defaultdict(dict)
+        for exercise in notebook.exercises:
+            for call in (
+                call for at in exercise.marked for call in check_calls(notebook.released[at].source)
+            ):
+                if call.answer.isidentifier():
+                    titles[call.answer][exercise.title.partition(":")[0]] = None
+        entries = [
+            f"{json.dumps(name)}: {json.dumps(' and '.join(own), ensure_ascii=False)}"
+            for name, own in titles.items()
+        ]
+        rows = [", ".join(entries[at : at + _PER_LINE]) for at in range(0, len(entries), _PER_LINE)]
+        numbered = "check.summary({\n" + "".join(f"    {row},\n" for row in rows) + "})"
+        for cell in nb.cells:
+            if cell.cell_type == "code" and rows:
+                cell.source = cell.source.replace("check.summary()", numbered)
+        return nb, resources
+
+
+class FollowLessonLinks(NbGraderPreprocessor):
+    """Makes the links between lessons follow the lessons that the course sets."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        course = Course.of_config(self.config)
+        self._lessons, self._own = course.lessons_set(), resources["nbgrader"]["assignment"]
+        self._folder = course.folder("source")
+        return super().preprocess(nb, resources)
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> Any:
+        if as_cell(cell).role is Role.PROSE:
+            source = _NEXT.sub(self._next, cell.source)
+            cell.source = _LESSON_LINK.sub(
+                lambda link: link[0] if self._is_set(link) else link["text"], source
+            )
+        return cell, resources
+
+    def _is_set(self, link: re.Match[str]) -> bool:
+        return unquote(link["lesson"]) in self._lessons
+
+    def _next(self, paragraph: re.Match[str]) -> str:
+        link = _LESSON_LINK.search(paragraph[0])
+        if not link or self._is_set(link):
+            return paragraph[0]
+        later = [
+            name
+            for name in self._lessons
+            if name > self._own and (self._folder / name / f"{name}.ipynb").is_file()
+        ]
+        return (
+            f"**Next:** [{later[0]}](../{quote(later[0])}/{quote(later[0])}.ipynb)."
+            if later
+            else ""
+        )

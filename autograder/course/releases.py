@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.common.limits import Limits
 from autograder.common.records import read_record, write_record
 from autograder.course.folder import Course
+from autograder.course.lesson_files import links_in
 from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
 from autograder.notebooks.versions import Version
 
@@ -16,17 +17,39 @@ _BACKUP_WORDS = re.compile(r"copy( of)?|old|backup|bak|orig(inal)?|draft|v\d+|\(
 
 
 @dataclass
+class Needs:
+    """The files that a lesson was found to need, when the lesson with this digest was checked."""
+
+    digest: str
+    handed_out: list[str]
+    for_hidden_tests: list[str]
+
+
+@dataclass
 class _Record:
     versions: list[Version] = field(default_factory=list)
+    needs: Needs | None = None
 
 
 def record_path(course: Course, lesson: str) -> Path:
     return course.root / "releases" / f"{lesson}.json"
 
 
+def _load(course: Course, lesson: str) -> _Record:
+    return read_record(record_path(course, lesson), _Record, dict) or _Record()
+
+
+def recorded_needs(course: Course, lesson: str) -> Needs | None:
+    return _load(course, lesson).needs
+
+
+def is_released(course: Course, lesson: str) -> bool:
+    return bool(recorded_needs(course, lesson) or _released(course, lesson))
+
+
 def known_versions(course: Course, lesson: str) -> list[Version]:
     """Return the recorded versions, oldest first, and any other that is in the release folder."""
-    versions = (read_record(record_path(course, lesson), _Record, dict) or _Record()).versions
+    versions = _load(course, lesson).versions
     for cells in _released(course, lesson).values():
         # The instructor may have tried an answer there, which must not pass for a stub.
         version = Version(
@@ -45,7 +68,9 @@ def known_versions(course: Course, lesson: str) -> list[Version]:
     return versions
 
 
-def remember_versions(course: Course, lesson: str, current: list[Version]) -> None:
+def remember_versions(
+    course: Course, lesson: str, current: list[Version], needs: Needs | None = None
+) -> None:
     """Record these versions, with those that are known, before anything can replace them."""
     versions = known_versions(course, lesson)
     for version in current:
@@ -54,7 +79,9 @@ def remember_versions(course: Course, lesson: str, current: list[Version]) -> No
             versions.append(version)
         elif not versions[same[0]].expected:
             versions[same[0]] = version
-    write_record(record_path(course, lesson), _Record(versions))
+    write_record(
+        record_path(course, lesson), _Record(versions, needs or recorded_needs(course, lesson))
+    )
 
 
 def pick_notebooks(
@@ -74,9 +101,20 @@ def pick_notebooks(
         if not any(_is_backup(path, original, cells) for original in own):
             own.append(path)
     found = {path.stem: path for path in sorted(own)}
+    # One with nothing to mark is the instructor's workings, unless it is linked to or listed.
+    main = {
+        name: path
+        for name, path in found.items()
+        if name == lesson or any(c.points is not None for c in cells[path])
+    } or found
+    wanted = {
+        *(course.setting("files", lesson) or []),
+        *(link for path in main.values() for link in links_in(cells[path])),
+    }
+    found = {name: path for name, path in found.items() if name in main or path.name in wanted}
     if to_release:
         return found
-    picked = {name: path for name, path in found.items() if name in released}
+    picked = {path.stem: path for path in own if path.stem in released}
     for name in released.keys() - {path.stem for path in candidates}:
         spare = [path for path in own if path not in picked.values()]
         renamed = [

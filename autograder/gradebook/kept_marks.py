@@ -13,12 +13,13 @@ from autograder.intake.ledger import Ledger
 
 @dataclass(frozen=True)
 class KeptMark:
-    """`basis` is what it was given for, if that is known."""
+    """`basis` is what it was given for, and `owner` whose work that was, if they are known."""
 
     notebook: str
     cell: str
     basis: Basis | None
     mark: HandMark
+    owner: str = ""
 
 
 @dataclass
@@ -35,7 +36,9 @@ class KeptMarks:
         else:
             _path(course, lesson, student).unlink(missing_ok=True)
 
-    def keep(self, marks: Mapping[Key, HandMark], bases: Mapping[Key, Basis]) -> None:
+    def keep(
+        self, marks: Mapping[Key, HandMark], bases: Mapping[Key, Basis], owner: str = ""
+    ) -> None:
         for key, mark in marks.items():
             # One that awaits confirming was given for some other answer, as a bare comment may be.
             plain = replace(mark, needs_confirming=False)
@@ -44,7 +47,7 @@ class KeptMarks:
                 (k.notebook, k.cell, k.mark) == (*key, plain) for k in self.marks
             ):
                 continue
-            kept = KeptMark(*key, None if mark.needs_confirming else bases.get(key), plain)
+            kept = KeptMark(*key, None if mark.needs_confirming else bases.get(key), plain, owner)
             if kept not in self.marks:
                 self.marks.append(kept)
 

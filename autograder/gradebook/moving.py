@@ -9,7 +9,7 @@ from autograder.gradebook.kept_marks import KeptMarks
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.storing import stored_bases
 from autograder.grading.result import Result
-from autograder.intake.attempts import add_attempts
+from autograder.intake.attempts import add_attempts, counting
 from autograder.intake.ledger import Attempt
 
 
@@ -21,7 +21,7 @@ def merge_work(state: OpenLesson, old: str, new: str) -> None:
     source, target = ledger.history(old), ledger.history(new)
     if source.attempts and target.attempts:
         for student in (old, new):
-            _set_marks_aside(state, student)
+            _set_marks_aside(state, student, owner=student)
     elif source.attempts:
         state.gradebook.move_submission(lesson, old, new)
         graded = state.course.students_folder("autograded", old, lesson)
@@ -30,9 +30,15 @@ def merge_work(state: OpenLesson, old: str, new: str) -> None:
                 graded, state.course.students_folder("autograded", new, lesson), dirs_exist_ok=True
             )
         target.chosen, target.chosen_among = source.chosen, source.chosen_among
-    _copy_kept_marks(state, old, new, only_with_answers=False)
-    state.gradebook.delete_submission(lesson, old)
     _hand_over(state, list(source.attempts), old, new)
+    kept = [mark for s in (new, old) for mark in KeptMarks.load(state.course, lesson, s).marks]
+    # Where both gave one answer, the mark that goes with the attempt that counts comes back.
+    main = counting(target).main
+    kept.sort(key=lambda mark: mark.owner == (main and (main.first_student or new)))
+    KeptMarks(kept).save(state.course, lesson, new)
+    state.gradebook.delete_submission(lesson, old)
+    for student, history in ((old, source), (new, target)):
+        target.before_link.setdefault(student, (history.given, history.extension))
     target.doubts, target.accepted = [], target.accepted + source.accepted
     target.given, target.extension = (
         target.given or source.given,
@@ -54,13 +60,20 @@ def merge_work(state: OpenLesson, old: str, new: str) -> None:
 def split_work(state: OpenLesson, attempts: list[Attempt], old: str, new: str) -> None:
     """Give some of `old`'s attempts to `new`. Each mark follows its answer at the next grading."""
     state.store.adopt(new)
-    for student in (old, new):
-        _set_marks_aside(state, student)
-    _copy_kept_marks(state, old, new, only_with_answers=True)
+    source, target = state.ledger.history(old), state.ledger.history(new)
+    _set_marks_aside(state, old, owner=new if counting(source).main in attempts else old)
+    _set_marks_aside(state, new, owner=new)
+    _share_kept_marks(state, old, new)
+    source.doubts = []
+    if new in source.before_link:
+        target.given, target.extension = source.before_link.pop(new)
+        source.given, source.extension = source.before_link.pop(old, (None, None))
     _hand_over(state, attempts, old, new)
     staying = {(a.layout, a.sender.key) for a in state.ledger.history(old).attempts}
     for attempt in attempts:
-        if (attempt.layout, attempt.sender.key) not in staying:
+        # The name that --student gave stays that student's.
+        is_told = not attempt.is_from_lms and attempt.sender.username == old
+        if (attempt.layout, attempt.sender.key) not in staying and not is_told:
             state.ledger.ids.setdefault(attempt.layout, {})[attempt.sender.key] = new
     state.store.save([new, old])
     state.sync_extensions()
@@ -86,23 +99,25 @@ def _hand_over(state: OpenLesson, attempts: list[Attempt], old: str, new: str) -
             state.ledger.files[path] = replace(received, student=new)
 
 
-def _set_marks_aside(state: OpenLesson, student: str) -> None:
+def _set_marks_aside(state: OpenLesson, student: str, owner: str) -> None:
     """Move a student's manual marks out of the gradebook, each with the answer that it is for."""
     course, lesson = state.course, state.lesson
     folder = course.students_folder("autograded", student, lesson.name)
     kept = KeptMarks.load(course, lesson.name, student)
     if entry := state.gradebook.entries(lesson.name).get(student):
-        kept.keep(entry.by_hand, stored_bases(lesson, Result.load(folder)))
+        kept.keep(entry.by_hand, stored_bases(lesson, Result.load(folder)), owner)
     kept.save(course, lesson.name, student)
     state.gradebook.delete_submission(lesson.name, student)
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _copy_kept_marks(state: OpenLesson, old: str, new: str, only_with_answers: bool) -> None:
+def _share_kept_marks(state: OpenLesson, old: str, new: str) -> None:
+    """Give `new` their own marks, and a copy of those whose owner only its answer can show."""
     source, target = (KeptMarks.load(state.course, state.lesson.name, s) for s in (old, new))
-    wanted = [mark for mark in source.marks if mark.basis or not only_with_answers]
-    target.marks += [mark for mark in wanted if mark not in target.marks]
+    target.marks += [m for m in source.marks if m.basis and m.owner in (new, "")]
+    source.marks = [m for m in source.marks if not (m.basis and m.owner == new)]
     target.save(state.course, state.lesson.name, new)
+    source.save(state.course, state.lesson.name, old)
 
 
 def _remove_pages(state: OpenLesson, student: str) -> None:

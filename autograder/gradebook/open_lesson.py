@@ -54,6 +54,16 @@ class OpenLesson(OpenCourse):
     def ledger(self) -> Ledger:
         return self.store.ledger
 
+    def holder_for(self, student: str) -> str:
+        """Return whose submission stands for a student: their own, or else their group's."""
+        own = self.ledger.students.get(student)
+        if own and (own.attempts or own.given):
+            return student
+        groups = (
+            group for group, history in self.ledger.students.items() if student in history.members
+        )
+        return next(groups, student)
+
     def sync_extensions(self) -> None:
         """Keep each extension at its own date. nbgrader stores its distance from the class's."""
         if not (due := self.gradebook.due_date(self.lesson.name)):

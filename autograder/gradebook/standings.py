@@ -1,6 +1,7 @@
 """Where each student stands now, with manual marks, late penalties and holds counted."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -20,7 +21,6 @@ from autograder.intake.ledger import Extension, History
 from autograder.intake.names import Student
 
 _NOT_GRADED = "It has not been graded since the work or the lesson changed. Run grade again."
-_HOW_TO_LINK = "If this is someone else on your list, join the two with: pca-course link"
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Standing:
     counting: Counting
     result: Result
     entry: Entry
+    points: float
     seconds_late: float = 0
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     reasons_to_hold: list[str] = field(default_factory=list)  # whether or not they were accepted
@@ -54,7 +55,11 @@ class Standing:
     def given(self) -> float | None:
         """The total that the instructor gave outright for this work."""
         given = self.history.given
-        return given.score if given and given.work == self.result.work else None
+        return (
+            given.score
+            if given and (given.work, given.out_of) == (self.result.work, self.points)
+            else None
+        )
 
     @property
     def is_graded(self) -> bool:
@@ -82,7 +87,7 @@ class Standing:
 
     @property
     def doubts(self) -> list[str]:
-        doubts = [f"{d.text} {_HOW_TO_LINK}" for d in self.history.doubts if not d.holds_marks]
+        doubts = [d.message for d in self.history.doubts if not d.holds_marks]
         sender = self.history.sender_at("Canvas")
         if sender and sender.is_group and not self.history.members:
             doubts.append(
@@ -122,12 +127,15 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
     assigner = AssignLatePenalties(config=course.config)
     plugin = assigner.plugin_class(parent=assigner)
     handed_in = set(submitters(course, lesson.name))
-    groups = {
-        m: holder
-        for holder in handed_in
-        for m in histories.get(holder, History()).members
-        if m != holder
-    }
+    groups = defaultdict(list)
+    for holder in sorted(handed_in & histories.keys()):
+        for member in histories[holder].members:
+            groups[member].append(holder)
+    are_names_known = any(
+        sender and not sender.is_anonymous
+        for h in histories.values()
+        if (sender := h.sender_at("Canvas"))
+    )
     for name in sorted(handed_in | {name for name, history in histories.items() if history.given}):
         result = current_result(course, lesson, name, entries.get(name))
         if not result:
@@ -136,7 +144,9 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
             )
         entry = Entry(None, None) if result.cause else entries[name]
         history = histories.get(name, History())
-        standing = Standing(state.class_list.get(name), history, counting(history), result, entry)
+        standing = Standing(
+            state.class_list.get(name), history, counting(history), result, entry, lesson.points
+        )
         granted = [e for m in history.members if (e := histories.get(m, History()).extension)]
         standing.seconds_late = _seconds_late(
             standing, due, max(granted, key=lambda each: each.until, default=None)
@@ -144,11 +154,11 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
         if standing.seconds_late:
             standing.penalties = _penalties(standing, plugin)
         standing.reasons_to_hold = _reasons_to_hold(standing)
-        if name in groups:
-            group = state.class_list.get(groups[name]).label
+        standing.reasons_to_hold += _overlaps(state, standing, groups)
+        if are_names_known and standing.is_anonymous:
             standing.reasons_to_hold.append(
-                f"This student is also in {group}, which handed in. Accept this mark, or give the "
-                "group's with --score."
+                "This is anonymous, and no named file is the same upload. Say whose it is with: "
+                "pca-course link"
             )
         standing.to_confirm = _to_confirm(state, standing)
         yield standing
@@ -156,7 +166,7 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
 
 def by_student(state: OpenLesson, submissions: list[Standing]) -> list[Standing]:
     """Return a standing for each student: a group's members each get the group's."""
-    own = {standing.student.id for standing in submissions}
+    placed = {standing.student.id for standing in submissions}
     found = []
     for standing in submissions:
         members = standing.history.members
@@ -165,18 +175,36 @@ def by_student(state: OpenLesson, submissions: list[Standing]) -> list[Standing]
         found += [
             replace(standing, student=state.class_list.get(member), group=standing.student)
             for member in members
-            if member not in own
+            if member not in placed
         ]
+        placed.update(members)
     return found
 
 
 def _reasons_to_hold(standing: Standing) -> list[str]:
     history = standing.history
-    doubts = [f"{d.text} {_HOW_TO_LINK}" for d in history.doubts if d.holds_marks]
+    doubts = [d.message for d in history.doubts if d.holds_marks]
     reasons = [*doubts, *standing.counting.holds, *standing.result.holds]
     if history.given and standing.given is None:
-        reasons.append(f"You gave {history.given.score:g} for what was handed in before this.")
+        reasons.append(
+            f"You gave {history.given.score:g} of {history.given.out_of:g} before the work or the "
+            "points changed."
+        )
     return reasons
+
+
+def _overlaps(
+    state: OpenLesson, standing: Standing, groups: Mapping[str, list[str]]
+) -> Iterator[str]:
+    """Yield a reason for each student whom this submission shares with another."""
+    own = standing.student.id
+    for student in standing.history.members or [own]:
+        for other in (holder for holder in groups.get(student, []) if holder != own):
+            who, group = (state.class_list.get(each).label for each in (student, other))
+            yield (
+                f"{who} is also in {group}, which handed in. "
+                "Correct the roster, or give their mark with accept --score."
+            )
 
 
 def _to_confirm(state: OpenLesson, standing: Standing) -> list[str]:

@@ -1,12 +1,15 @@
 """Words what each step of grading found, as a note or as a reason to hold the marks."""
 
+import ast
 import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 
 from autograder.common.errors import MachineFault
+from autograder.course.check_calls import parsed
 from autograder.course.finding_notebook import ChosenNotebook, NotebookChoice
 from autograder.course.lesson import Lesson
+from autograder.course.submitted import TIMESTAMP
 from autograder.grading.result import Result
 from autograder.intake.ledger import FileStatus
 from autograder.judging.marks import Run
@@ -16,14 +19,15 @@ from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import Repaired, is_untouched, match_cells
 
 _LEAST_WORDS = 4  # in prose that could be an answer, and is not just a name
-_DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pages")
+_DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pages", ".txt", ".md", ".tex", ".html")
 _NO_FILE = re.compile(r".{0,200}No such file or directory(: .{0,200})?")
 
 
 def on_choice(result: Result, lesson: Lesson, choice: NotebookChoice) -> None:
     """Say which files were not used, and set `cause` if nothing can be graded."""
     causes = [f"{name} cannot be graded: {why}." for name, why in choice.unusable.items()]
-    missing = [n.name for n in lesson.notebooks if n.name not in choice.notebooks]
+    marked = [n for n in lesson.notebooks if any(cell.points for cell in n.master)]
+    missing = [n.name for n in marked if n.name not in choice.notebooks]
     status = FileStatus.ATTENTION if missing else FileStatus.IGNORED
     result.unused = {name: [status, why] for name, why in choice.unusable.items()}
     if not choice.notebooks or (missing and causes):
@@ -61,7 +65,8 @@ def on_run(result: Result, notebook: Notebook, run: Run) -> None:
         result.faulty_tests.append(
             f"A test of {notebook.title_of(position)} itself failed, with {error}."
         )
-    if found := next(filter(None, map(_NO_FILE.search, run.errors)), None):
+    unread = (text for text in run.errors if any(path in text for path in run.files.missing))
+    if found := next(filter(None, map(_NO_FILE.search, unread)), None):
         result.attention.append(
             f"A cell needs a file that was not handed in, or not found. {found[0]}"
         )
@@ -131,7 +136,13 @@ def on_blanks(result: Result, notebook: Notebook, chosen: ChosenNotebook, files:
     collected = result.notebooks[notebook.name]
     written = {c.name for c in notebook.released if c.is_manual and c.kind == "markdown"}
     blank = [notebook.positions[name] for name in written if collected.marks[name].score == 0]
-    others = [w for name, work in collected.work.items() if name not in written for w in work]
+    others = [
+        work
+        for name, works in collected.work.items()
+        for work in works
+        if name not in written
+        and not is_untouched(work.source, notebook.released[notebook.positions[name]])
+    ]
     is_untouched_notebook = all(
         is_untouched(work.source, notebook.released[notebook.positions[name]])
         for name, works in collected.work.items()
@@ -146,7 +157,11 @@ def on_blanks(result: Result, notebook: Notebook, chosen: ChosenNotebook, files:
             f"Blank: {_titles(notebook, blank)}. But there is new prose elsewhere in the "
             "notebook. If that is the answer, mark it by hand."
         )
-    elif blank and (documents := [name for name in files if name.lower().endswith(_DOCUMENTS)]):
+    elif blank and (
+        documents := [
+            name for name in files if name.lower().endswith(_DOCUMENTS) and TIMESTAMP not in name
+        ]
+    ):
         result.holds.append(
             f"Blank: {_titles(notebook, blank)}. But {documents[0]} was handed in too. If the "
             "answer is there, mark it by hand."
@@ -154,10 +169,14 @@ def on_blanks(result: Result, notebook: Notebook, chosen: ChosenNotebook, files:
 
 
 def _is_prose(work: Work) -> bool:
-    """Whether a cell holds sentences: Markdown, or code that is nothing but comments."""
-    lines = [line for line in work.source.splitlines() if line.strip()]
-    is_words = work.kind == "markdown" or all(line.lstrip().startswith("#") for line in lines)
-    return is_words and len(re.findall(r"\w+", work.source)) >= _LEAST_WORDS
+    """Whether a cell holds sentences or a picture: Markdown, or only comments and quoted text."""
+    is_words = work.kind == "markdown" or all(
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        for statement in parsed(work.source).body
+    )
+    return is_words and (
+        len(re.findall(r"\w+", work.source)) >= _LEAST_WORDS or "![" in work.source
+    )
 
 
 def _titles(notebook: Notebook, positions: list[int]) -> str:

@@ -53,7 +53,9 @@ def grade_submission(
         findings.on_run(result, notebook, run)
         findings.on_changed_questions(result, notebook, changed)
         findings.on_saved_passes(result, notebook, chosen.cells, run)
-        findings.on_blanks(result, notebook, chosen, list(own))
+        findings.on_blanks(
+            result, notebook, chosen, sorted(own.keys() - {*run.files.read, *lesson.files})
+        )
         for_formgrader[notebook.name] = autograded_notebook(
             notebook, repaired.steps, run, result.notes
         )

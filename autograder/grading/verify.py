@@ -1,36 +1,74 @@
-"""Whether a lesson marks correctly: full marks for its solution, and none for its blank."""
+"""Whether a lesson works and marks correctly, found by running its solution and its blank."""
 
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
 
+from autograder.checks.engine.verdict import FAILING
+from autograder.common.limits import MB
 from autograder.course.folder import Course
+from autograder.course.inspecting import faults_in_text
 from autograder.course.lesson import Lesson
 from autograder.judging.judge import judge_notebook
-from autograder.judging.marks import Mark, Run
+from autograder.judging.marks import Run
 from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
-from autograder.notebooks.repair import repair
+from autograder.notebooks.repair import Step
 from autograder.sandbox.launch import Launcher
-
-_MARKER = re.compile(
-    r"^\W*(BEGIN|END)[ _]+(SOLUTION|HIDDEN[ _]+TEST|MARK[ _]+SCHEME)S?\W*$", re.I | re.M
-)
+from autograder.sandbox.outputs import errors_in
+from pca_helpers.loading import DATA_FOLDER
 
 
-def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
+@dataclass
+class Trial:
+    """What running the solution with every file of its folder showed."""
+
+    faults: list[str] = field(default_factory=list)
+    opened: set[str] = field(default_factory=set)  # by what students see, or by a model answer
+    written: set[str] = field(default_factory=set)
+    opened_by_hidden_tests: set[str] = field(default_factory=set)
+
+
+def try_lesson(course: Course, lesson: Lesson, launcher: Launcher) -> Trial:
+    """Run the solution as a student's Jupyter would, and again with its hidden tests."""
+    trial = Trial()
+    offered = lesson.read_files(
+        name
+        for name, path in lesson.other_files.items()
+        if ".ipynb" not in name and path.stat().st_size <= course.limits.file_mb * MB
+    )
+    for notebook in lesson.notebooks:
+        faults = list(faults_in_text(notebook))
+        confined = replace(notebook, folder=None)
+        as_seen = replace(confined, master=notebook.visible, hidden=frozenset())
+        seen = judge_notebook(
+            as_seen, _steps(notebook), offered, launcher, course.limits, with_illustrations=True
+        )
+        whole = judge_notebook(confined, _steps(notebook), offered, launcher, course.limits)
+        faults += [*_stopped_cells(notebook, seen), *_paths_that_lead_out(notebook, [seen, whole])]
+        trial.faults += [
+            f"{_where(lesson, notebook, at)}: {fault}" for at, fault in sorted(set(faults))
+        ]
+        trial.opened |= set(seen.files.read)
+        trial.written |= set(seen.files.written)
+        trial.opened_by_hidden_tests |= set(whole.files.read) - set(seen.files.read)
+    return trial
+
+
+def marking_faults(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
+    """Return each test that the solution fails, or that the blank notebook passes."""
     faults = solution_faults(course, lesson, launcher)
     for notebook in lesson.notebooks:
-        run = _run(course, lesson, notebook, notebook.released, launcher)
+        run = judge_notebook(
+            notebook, _steps(notebook, solved=False), lesson.files, launcher, course.limits
+        )
         faults += [
-            f"{where}: the blank notebook passes."
-            for where, _, mark in _tests(lesson, notebook, run)
-            if mark.score
-        ]
-        faults += [
-            f"{lesson.name}: the marker {marker[0].strip()!r} is misspelt, so it hides nothing."
-            for cell in notebook.released
-            if (marker := _MARKER.search(cell.source))
+            f"{_where(lesson, notebook, at)}: the blank notebook passes. Make the test depend on "
+            "the answer."
+            for at, test in _tests(notebook)
+            if run.marks[test.name].score
         ]
     return faults
 
@@ -38,38 +76,67 @@ def verify(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
 def solution_faults(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
     faults = []
     for notebook in lesson.notebooks:
-        solved = [
-            solution if solution.role is Role.ANSWER else released
-            for solution, released in zip(notebook.solution, notebook.released, strict=True)
-        ]
-        run = _run(course, lesson, notebook, solved, launcher)
-        failed = [
-            f"{where}: the solution does not pass. {'' if mark.score is None else mark.message}"
-            for where, cell, mark in _tests(lesson, notebook, run)
-            if mark.score != cell.points
-        ]
+        run = judge_notebook(notebook, _steps(notebook), lesson.files, launcher, course.limits)
+        failed = []
+        for at, test in _tests(notebook):
+            mark, where = run.marks[test.name], _where(lesson, notebook, at)
+            if at in run.faulty_tests:
+                failed.append(f"{where}: the test itself fails, with {run.faulty_tests[at]}.")
+            elif mark.score != test.points or mark.state in FAILING:
+                advice = f"Correct it, or the test. {mark.message}".strip()
+                failed.append(f"{where}: the solution does not pass. {advice}")
         if failed:
-            faults += failed + _errors(run)
+            # What went wrong in the cells is usually why a test failed.
+            faults += failed + [
+                textwrap.indent(text.strip(), "    ") for text in (*run.errors[:3], *run.stops)
+            ]
     return faults
 
 
-def _run(
-    course: Course, lesson: Lesson, notebook: Notebook, cells: list[Cell], launcher: Launcher
-) -> Run:
-    steps = repair(cells, notebook).steps
-    return judge_notebook(notebook, steps, lesson.files, launcher, course.limits)
-
-
-def _tests(lesson: Lesson, notebook: Notebook, run: Run) -> Iterator[tuple[str, Cell, Mark]]:
-    for exercise in notebook.exercises:
-        for cell in (notebook.master[at] for at in exercise.marked):
-            if cell.role is Role.TEST and cell.points:
-                yield f"{lesson.name}, {exercise.title} ({cell.name})", cell, run.marks[cell.name]
-
-
-def _errors(run: Run) -> list[str]:
-    """What went wrong in the cells, which is usually why a test failed."""
-    return [
-        textwrap.indent(text.strip(), "    ")
-        for text in (*run.errors[:3], *run.stops, *run.faulty_tests.values())
+def _steps(notebook: Notebook, solved: bool = True) -> list[Step]:
+    """Return a step for each cell, so that a step's index is its position."""
+    cells = [
+        solution if solved and solution.role is Role.ANSWER else released
+        for solution, released in zip(notebook.solution, notebook.released, strict=True)
     ]
+    return [Step(cell.kind, cell.source, at) for at, cell in enumerate(cells)]
+
+
+def _tests(notebook: Notebook) -> Iterator[tuple[int, Cell]]:
+    return ((at, cell) for at, cell in enumerate(notebook.master) if cell.role is Role.TEST)
+
+
+def _where(lesson: Lesson, notebook: Notebook, position: int) -> str:
+    name = notebook.master[position].name
+    return f"{lesson.name}, {notebook.title_of(position)}" + (f" ({name})" if name else "")
+
+
+def _stopped_cells(notebook: Notebook, run: Run) -> Iterator[tuple[int, str]]:
+    errors = run.illustration_errors | {
+        at: errors_in(outputs) for at, outputs in run.outputs.items()
+    }
+    for position, texts in errors.items():
+        if texts and "raises-exception" not in notebook.master[position].tags:
+            advice = "Correct it or, if that is meant, tag it raises-exception."
+            yield (
+                position,
+                "a cell stops with an error. "
+                f"{advice}\n{textwrap.indent(texts[0].strip(), '    ')}",
+            )
+
+
+def _paths_that_lead_out(notebook: Notebook, runs: list[Run]) -> Iterator[tuple[int, str]]:
+    """Yield each cell that names a file which students will not have at that path."""
+    code = {at: cell.source for at, cell in enumerate(notebook.solution) if cell.kind == "code"}
+    for path in {path for run in runs for path in run.files.outside}:
+        # Libraries read files of their own, which no cell names.
+        name = re.compile(rf"""["'/\\]{re.escape(PureWindowsPath(path).name)}["']""")
+        naming = [at for at in code if path in code[at]] or [
+            at for at in code if name.search(code[at])
+        ]
+        for position in () if Path(path).is_relative_to(DATA_FOLDER) else naming:
+            yield (
+                position,
+                f"it reads {path}, which students will not have. Put the file, or a link to it, in "
+                "the lesson's folder, and open it by its own name.",
+            )

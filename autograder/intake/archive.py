@@ -63,7 +63,7 @@ def unpack(source: Path, staging: Path, limits: Limits) -> list[Item]:
     try:
         if source.is_dir():
             items = unpacker.folder(source, allowance)
-        elif source.suffix.lower() == ".ipynb":
+        elif source.suffix.lower() not in (".zip", ""):
             items = [Item(_parts(source.name), source)]
         else:
             items = unpacker.zip(source, (), allowance)

@@ -44,8 +44,13 @@ class Filing:
         attempts = [self._attempt(student, files) for files in self._by_attempt(work)]
         if not attempts and not history.attempts:
             attempts = [Attempt({}, self._layout, next(iter(claims.values())).sender)]
+        before = len(history.attempts)
         add_attempts(history, attempts)
-        if identity.doubt:
+        if (
+            identity.doubt
+            and len(history.attempts) > before
+            and identity.doubt not in history.doubts
+        ):
             history.doubts.append(identity.doubt)
 
     def set_aside(self, item: Item, received: Received) -> None:

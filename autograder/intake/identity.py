@@ -4,14 +4,14 @@ A sender is a known student only by the LMS's number, by that student's exact id
 student on the roster with that name. Anyone else gets a new id, which `pca-course link` can join.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from autograder.intake.class_list import ClassList
 from autograder.intake.layouts import Sender
 from autograder.intake.ledger import Doubt, Ledger
-from autograder.intake.names import Student, as_id, words
+from autograder.intake.names import Student, as_id, names_no_person, words
 
 
 class _Evidence(IntEnum):
@@ -47,6 +47,11 @@ class _Identifier:
             student for student, history in ledger.students.items() if history.attempts
         }
 
+        self._by_participant: dict[str, list[tuple[Sender, str]]] = defaultdict(list)
+        for student, history in ledger.students.items():
+            if (sender := history.sender_at(layout)) and sender.participant:
+                self._by_participant[sender.participant].append((sender, student))
+
     def identify(self) -> dict[Sender, Identity]:
         known = {s: self._earlier[s.key] for s in self._senders if s.key in self._earlier}
         candidates = {
@@ -71,6 +76,16 @@ class _Identifier:
         for sender, identity in identities.items():
             self._earlier[sender.key] = identity.student
             self._learn_from(sender, identity.student)
+            if (
+                not sender.has_lms_key
+                and names_no_person(sender.name)
+                and identity.student in self._had_work
+            ):
+                doubt = Doubt(
+                    f"A file called {sender.name}, which could be anyone's, replaced earlier work.",
+                    True,
+                )
+                identities[sender] = replace(identity, doubt=doubt)
         return identities
 
     def _candidate(self, sender: Sender) -> tuple[str, _Evidence] | None:
@@ -78,7 +93,11 @@ class _Identifier:
         if sender.is_anonymous:
             return None
         if group := self._group(sender):
-            return (found, _Evidence.EXACT_ID) if (found := known.with_id(as_id(group))) else None
+            return (found, _Evidence.LMS_ID) if (found := known.with_id(as_id(group))) else None
+        # Moodle's number is the student's own, but may also be a group's. So the name must be near.
+        for other, student in self._by_participant.get(sender.participant, []):
+            if not other.is_group and set(words(other.name)) & set(words(sender.name)):
+                return student, _Evidence.LMS_ID
         if found := known.with_lms_id(sender.lms_id) or known.with_id(sender.username):
             return found, _Evidence.LMS_ID
         if sender.lms_id:
@@ -132,7 +151,7 @@ class _Identifier:
     def _create(self, sender: Sender) -> str:
         known = self._class_list
         if group := self._group(sender):
-            return known.create(group, group)
+            return known.with_id(as_id(group)) or known.create(group, group)
         if sender.is_anonymous:
             return known.create(f"{sender.name}-{sender.number}", "")
         shares_name = (

@@ -68,6 +68,12 @@ class Doubt:
 
     text: str
     holds_marks: bool
+    is_about_identity: bool = True
+
+    @property
+    def message(self) -> str:
+        remedy = " To join two students, or part them, see: pca-course link --help"
+        return self.text + remedy if self.is_about_identity else self.text
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,7 @@ class GivenScore:
 
     score: float
     work: str
+    out_of: float
 
 
 @dataclass
@@ -96,6 +103,8 @@ class History:
     accepted: list[str] = field(default_factory=list)  # a digest of each hold that was accepted
     given: GivenScore | None = None
     extension: Extension | None = None
+    # By student: what each had been granted before `link` joined them.
+    before_link: dict[str, tuple[GivenScore | None, Extension | None]] = field(default_factory=dict)
 
     def sender_at(self, layout: str) -> Sender | None:
         """Return who this LMS last said that the work was from."""

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _MOST_WORDS = 8
+_GENERIC = re.compile(
+    r"(homework|hw|assignment|notebook|untitled|submission|lesson|lab|week|exercises?|pca"
+    r"|solutions?|answers?|work|final|copy|new|fixed|my|mine)\d*"
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,13 @@ def folded(name: str) -> str:
 def as_id(text: str) -> str:
     """Text that is safe as a folder's name, in a URL and in nbgrader's exchange."""
     return re.sub(r"[^\w.@-]+", "-", text)[:60].strip("-.@") or "student"
+
+
+def names_no_person(name: str) -> bool:
+    """Whether a file's name is one that any student might give it, such as "homework 2"."""
+    return any(map(_GENERIC.fullmatch, words(name))) and all(
+        word.isdigit() or _GENERIC.fullmatch(word) for word in words(name)
+    )
 
 
 def words(name: str) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from autograder.intake.folders import nbgrader_layout, plain_layout
 from autograder.intake.identity import identify
 from autograder.intake.layouts import Claim, Claims, Sender, recognise, resembled_lms
 from autograder.intake.ledger import FileStatus, Received
-from autograder.intake.names import as_id
+from autograder.intake.names import as_id, names_no_person
 
 _PLAIN = "plain"
 
@@ -33,16 +33,18 @@ def receive(
 ) -> str:
     """Take in a download, and say what it was.
 
-    `save_class_list` is called before any file moves. Files that name no known student are
-    `owner`'s, if they all seem to come from one person.
+    `save_class_list` is called before any file moves. Files from no LMS are `owner`'s, if they
+    all seem to come from one person.
     """
     if course.root.is_relative_to(source.resolve()):
         raise UserError(f"{source} holds the course itself. Give the download, or its own folder.")
     with tempfile.TemporaryDirectory(prefix="pca-course-") as staging:
         items = unpack(source, Path(staging), course.limits)
         layout, claims = _read_layout(items, course, lesson.name, class_list)
-        if owner and layout == _PLAIN and _names_nobody_else(claims, owner, class_list):
-            sender = Sender(owner, "", username=owner)
+        names = {claim.sender.name for claim in claims.values()}
+        if owner and layout == _PLAIN and len(names) <= 1:
+            _refuse_anothers_name(names, owner, class_list)
+            sender = Sender(f"--student {owner}", "", username=owner)
             claims = {
                 i: Claim(sender, claims[i].name if i in claims else i.parts[-1])
                 for i in items
@@ -103,10 +105,15 @@ def _students_called(name: str, class_list: ClassList) -> set[str]:
     return {exact} if exact else set(class_list.everyone.find(name).ids)
 
 
-def _names_nobody_else(claims: Claims, owner: str, class_list: ClassList) -> bool:
-    names = {claim.sender.name for claim in claims.values()}
-    called = {student for name in names for student in _students_called(name, class_list)}
-    return len(names) <= 1 and (not called or owner in called)
+def _refuse_anothers_name(names: set[str], owner: str, class_list: ClassList) -> None:
+    for name in names:
+        called = {class_list.with_id(as_id(name)), *class_list.on_roster.find(name).ids} - {None}
+        if called and owner not in called and not names_no_person(name):
+            raise UserError(
+                f"The file is named after {name}, but --student says "
+                f"{class_list.get(owner).label}. "
+                "Rename the file, or leave --student out."
+            )
 
 
 def _refuse_another_lessons(source: Path, lesson: Lesson, kinds: list[set[str]]) -> None:

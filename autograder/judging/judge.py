@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import from_dict
 
 from autograder.checks.engine.verdict import FAILING, State, Verdict
-from autograder.checks.engine.whole_cell import run_test_cell
+from autograder.checks.engine.whole_cell import describe_fault, run_test_cell
 from autograder.common.code_names import names_in_cell, words_in
 from autograder.common.errors import UserError
 from autograder.common.limits import Limits
@@ -37,12 +37,15 @@ def judge_notebook(
     files: Mapping[str, bytes],
     launcher: Launcher,
     limits: Limits,
+    with_illustrations: bool = False,
 ) -> Run:
     """Run and mark the notebook, skipping the lesson's cells that no answer needs."""
     cells = [Cell(s.kind, "") if s.position is None else notebook.master[s.position] for s in steps]
     sources = [step.source if step.kind == "code" else "" for step in steps]
     skippable = [c.is_illustration or (c.role is Role.TEST and c.uses_checks) for c in cells]
     needed = must_run(sources, skippable)
+    if with_illustrations:
+        needed |= {at for at, cell in enumerate(cells) if cell.is_illustration}
     while True:
         with Runner(launcher, files, limits) as runner:
             run = _Judge(notebook, runner).run_all(steps, needed)
@@ -70,7 +73,12 @@ class _Judge:
         """
         for index, step in enumerate(steps):
             if index in needed:
-                self._runner.run(step.source)
+                outputs = self._runner.run(step.source)
+                if (
+                    step.position is not None
+                    and self._notebook.master[step.position].is_illustration
+                ):
+                    self._run.illustration_errors[step.position] = errors_in(outputs)
             self._take_step(index, step)
         self._run.files = self._runner.file_use()
         # What was earned before a slow cell used up the time still counts.
@@ -145,10 +153,12 @@ class _Judge:
         try:
             with folder:
                 return run_test_cell(cell.source, ask, self._wrong_answers)
+        except (FileNotFoundError, IsADirectoryError) as error:
+            return describe_fault(error)
         except (Stopped, UserError, OSError):
             raise
         except Exception as error:
-            return repr(error)
+            return describe_fault(error)
 
     def _judge_asserts(self, position: int) -> None:
         cell, is_hidden = self._notebook.master[position], self._notebook.is_hidden(position)
@@ -171,4 +181,5 @@ def _as_nbgrader_marks(cell: Cell, outputs: list[Output], hidden: bool) -> Mark:
     except ValueError:
         return Mark(None, message="The test gave more than full marks, so this is marked by hand.")
     message = "" if hidden else "".join(errors_in(outputs))
-    return Mark(score, State.RIGHT if score == points else State.WRONG, message)
+    is_right = score == points and not errors_in(outputs)
+    return Mark(score, State.RIGHT if is_right else State.WRONG, message)

@@ -11,6 +11,7 @@ from pca_helpers.reading.cells import decode_text
 
 _IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
 TOO_LARGE = b"This file is too large to be read."  # stands in for its content
+NOTICE_TAG = "pca-course-notice"  # on a cell that an update wrote into a student's notebook
 _HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.M)
 
 

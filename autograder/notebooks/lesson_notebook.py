@@ -21,13 +21,18 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Notebook:
-    """One notebook in three versions, cell for cell. `master` has the tests but no solutions."""
+    """One notebook in four versions, cell for cell.
+
+    `master` has the tests but no solutions. `visible` has no hidden tests either, and `released`
+    is that with its checks sealed.
+    """
 
     name: str
     # Where its test cells open files. A notebook without one is not trusted: they run confined.
     folder: Path | None
     solution: list[Cell]
     master: list[Cell]
+    visible: list[Cell]
     released: list[Cell]
     released_file: Any
     hidden: frozenset[int]  # the positions of the cells that hold a hidden test
@@ -35,7 +40,7 @@ class Notebook:
     @classmethod
     def as_handed_out(cls, name: str, cells: list[Cell]) -> "Notebook":
         """Return the notebook as far as a student's kit tells it: no solution or hidden test."""
-        return cls(name, None, cells, cells, cells, None, frozenset())
+        return cls(name, None, cells, cells, cells, cells, None, frozenset())
 
     def is_hidden(self, position: int) -> bool:
         return position in self.hidden

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from rapidfuzz.fuzz import ratio
 
-from autograder.notebooks.cells import Cell, Role
+from autograder.notebooks.cells import NOTICE_TAG, Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
 
 _SAME_LINE = 85  # per cent alike
@@ -30,7 +30,7 @@ class Repaired:
 
 def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
     """Keep the student's order, with every cell of the lesson present once and as it should be."""
-    lesson = notebook.released
+    lesson, cells = notebook.released, [cell for cell in cells if NOTICE_TAG not in cell.tags]
     notes: list[tuple[int, str]] = []  # what was done, by the position that it was done at
     steps = _restore_edits(cells, match_cells(cells, lesson), lesson, notes)
     steps = _restore_missing(_remove_misplaced(steps, lesson), lesson, notes)

@@ -8,6 +8,7 @@ does whatever is computed from them. A test that fails on such a name is not the
 import ast
 import builtins
 import errno
+import re
 import traceback
 from collections.abc import Callable, Iterable
 from types import ModuleType
@@ -20,7 +21,7 @@ from autograder.sandbox.outputs import Obstacle
 
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENFILE, errno.EROFS)
 _ONLY_WRITE = ("save", "to_", "write", "dump", "export")  # how such methods' names begin
-_ANY_UNDEFINED = "*"  # stands for all that a failed `import *` would have defined
+_ANY_UNDEFINED = "*"  # stands for all that a failed `import *` or `%run` would have defined
 _ON_FAILED_IMPORT = "__failed_import__"
 
 
@@ -61,6 +62,8 @@ class Obstacles:
             if error is None and isinstance(statement, ast.Assign | ast.FunctionDef):
                 self.affected = {n: o for n, o in self.affected.items() if n not in names.binds}
             return False
+        if _runs_a_file(statement):
+            self.affected[_ANY_UNDEFINED] = obstacle
         self.affected |= dict.fromkeys(names.binds | self._may_change(statement, used), obstacle)
         return True
 
@@ -149,6 +152,10 @@ class DeferImportErrors(ast.NodeTransformer):
         for node in ast.walk(guard):
             ast.copy_location(node, original)
         return guard.body[0]
+
+
+def _runs_a_file(statement: ast.stmt) -> bool:
+    return bool(re.search(r"\bexec\(|\brun_path\(|run_line_magic\('run'", ast.unparse(statement)))
 
 
 def _runs_magic(statement: ast.stmt) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from autograder.answers.encoding import decode
 from autograder.answers.namespace import answer_request
 from autograder.answers.reliance import names_behind
-from autograder.checks.engine.whole_cell import run_test_cell
+from autograder.checks.engine.whole_cell import describe_fault, run_test_cell
 from autograder.common.limits import Limits
 from autograder.sandbox.obstacles import Obstacles
 from autograder.sandbox.outputs import Obstacle, Outputs
@@ -64,5 +64,5 @@ class RequestHandler:
         try:
             verdicts = run_test_cell(code, lambda asked: decode(self._answer(asked)), wrong_answers)
         except Exception as error:
-            return repr(error)
+            return describe_fault(error)
         return [asdict(verdict) for verdict in verdicts]

@@ -20,7 +20,9 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class FileUse:
     read: tuple[str, ...] = ()  # of the files that the sandbox was given
-    missing: tuple[str, ...] = ()  # as the code wrote them
+    written: tuple[str, ...] = ()  # of those, the ones that were written before any reading
+    missing: tuple[str, ...] = ()  # paths, as the code wrote them
+    outside: tuple[str, ...] = ()  # paths that do not lead straight to a file in its folder
 
 
 _VERDICTS: TypeAdapter[list[Verdict] | str] = TypeAdapter(list[Verdict])

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from autograder.common.file_names import as_first_named, file_key
@@ -24,6 +24,8 @@ class StudentFiles:
         self._by_key |= {file_key(path.name): str(path) for path in given}
         self._first_uses: dict[str, bool] = {}  # by a given file's name: whether it was to read
         self._missing: set[str] = set()
+        self._outside: set[str] = set()
+        self._redirected: set[str] = set()
 
     def install(self, namespace: dict[str, Any]) -> None:
         real_open, real_stat = io.open, os.stat
@@ -35,7 +37,10 @@ class StudentFiles:
                     self._note_use(os.path.abspath(path), "r" in mode)  # noqa: PTH100
                 return opened
 
-            return self._trying(attempt, file) if "r" in mode else attempt(file)
+            if "r" not in mode:
+                return attempt(file)
+            self._note_if_outside(file)
+            return self._trying(attempt, file)
 
         def stat(path: Any, **options: Any) -> Any:
             return self._trying(lambda found: real_stat(found, **options), path)
@@ -48,16 +53,30 @@ class StudentFiles:
         os.stat = stat
 
     def report(self) -> dict[str, list[str]]:
-        """Return the given files that were read or imported, and the paths that were not found."""
+        """Return the fields of a `FileUse`."""
         for module in list(sys.modules.values()):
             if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str):
                 self._note_use(file, is_read=True)
         read = [name for name, is_read in self._first_uses.items() if is_read]
-        return {"read": sorted(read), "missing": sorted(self._missing)}
+        written = self._first_uses.keys() - read
+        uses = {
+            "read": read,
+            "written": written,
+            "missing": self._missing,
+            "outside": self._outside | self._redirected,
+        }
+        return {use: sorted(names) for use, names in uses.items()}
 
     def note_missing(self, path: str) -> None:
         if len(self._missing) < _MOST_MISSING:
             self._missing.add(path)
+
+    def _note_if_outside(self, path: Any) -> None:
+        if not isinstance(path, str | Path) or len(self._outside) >= _MOST_MISSING:
+            return
+        whole = Path(os.path.normpath(Path(self._scratch, path)))
+        if not whole.is_relative_to(self._scratch) or PureWindowsPath(path).drive:
+            self._outside.add(str(path))
 
     def _note_use(self, path: str, is_read: bool) -> None:
         if name := self._names.get(path):
@@ -70,7 +89,9 @@ class StudentFiles:
         except (FileNotFoundError, PermissionError):
             if not isinstance(path, str | Path):
                 raise
+            self._note_if_outside(path)
             if found := self._by_key.get(file_key(str(path))):
+                self._redirected.add(str(path))
                 return action(found)
             # `~` stands for the scratch folder here, and for their home on their own computer.
             self.note_missing(str(path).replace(self._scratch, "~"))

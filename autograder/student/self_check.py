@@ -28,17 +28,15 @@ _JUPYTERS_OWN_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def find_notebook(path: Path, working_copy: Path) -> Path:
-    """Return the notebook that `path` means. A lesson's name means the copy last worked on."""
+    """Return the notebook that `path` means: a file, or a lesson in the working copy."""
     if path.is_file():
         return path
     if path.is_dir() and (path / f"{path.resolve().name}.ipynb").is_file():
         return path / f"{path.resolve().name}.ipynb"
+    found = [n for n in sorted(working_copy.glob("[!.]*/*.ipynb")) if n.match(str(path))]
     notebooks = notebooks_by_use(working_copy)
-    lessons = sorted({notebook.parent.name for notebook in notebooks})
-    if path.suffix or len(path.parts) > 1 or not lessons:
-        found = [notebook for notebook in notebooks if notebook.match(str(path))]
-    elif not (found := [n for n in notebooks if n.stem == path.name != n.parent.name]):
-        lesson = pick_lesson(path.name, lessons)
+    if not found and not path.suffix and len(path.parts) == 1 and notebooks:
+        lesson = pick_lesson(path.name, sorted({notebook.parent.name for notebook in notebooks}))
         found = [notebook for notebook in notebooks if notebook.parent.name == lesson]
     if not found:
         raise UserError(f"There is no file {path}. Give the path of your notebook.")
@@ -142,6 +140,11 @@ class _Outcome:
         if stub.is_manual and stub.role is Role.ANSWER and not attempted:
             self._blank += 1
             lines.append("○ Not attempted. This is a written answer.")
+        elif exercise.answer in self._notebook.untested_code and not any(
+            _has_code(w) for w in work
+        ):
+            self._blank += 1
+            lines.append("○ Not attempted. There is no code here yet.")
         tests = [released[at] for at in exercise.marked if released[at].role is Role.TEST]
         visible = [test for test in tests if not self._collected.marks[test.name].is_placeholder]
         return lines + [self._line_on(test) for test in visible or tests[:1]]
@@ -163,6 +166,10 @@ class _Outcome:
                 self._crashed += 1
             lines.append(f"A cell stopped with an error:\n{errors[0].strip()}")
         return lines
+
+
+def _has_code(work: Work) -> bool:
+    return work.kind == "code" and bool(re.search(r"^\s*[^#\s]", work.source, re.M))
 
 
 def _print(title: str, lines: list[str]) -> None:

@@ -54,7 +54,7 @@ def test_the_lesson_on_your_own_data(trees):
 
 def test_release_says_why_a_cell_failed(trees):
     (trees.root / "solutions/trees/trees.csv").unlink()
-    with pytest.raises(UserError, match=r"(?s)Exercise 1.*does not pass.*trees\.csv"):
+    with pytest.raises(UserError, match=r"(?s)stops with an error.*trees\.csv"):
         release_lessons(trees.course, ["trees"], trees.launcher)
 
 

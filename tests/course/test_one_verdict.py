@@ -16,7 +16,7 @@ from autograder.demo.simulate import attempt
 from autograder.grading.submission import grade_submission
 from autograder.notebooks.cells import Role
 from autograder.student.self_check import check_notebook
-from autograder.student.working_copy import update_working_copy
+from autograder.student.updating import update_working_copy
 
 COURSE = Course(ROOT)
 
@@ -107,6 +107,7 @@ def project(tmp_path):
     ("answers", "complaint"),
     [
         ({"my_after": "1 / 0"}, "1 cell stopped with an error"),
+        ({"my_after": "# YOUR CODE HERE"}, "There is no code here yet"),
         ({"report_after": "YOUR ANSWER HERE"}, "Still blank: 1 answer"),
     ],
 )

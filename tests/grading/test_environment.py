@@ -45,6 +45,8 @@ NEEDED = [
     {"size": "size = 0\nsize = int(open('/home/ann/n.txt').read())"},
     {"size": "import pca_helpers\nsize = len(pca_helpers.read_table('mine.csv'))"},
     {"size": "rows = []\nrows.extend(open('mine.csv'))\nsize = len(rows)"},
+    {"size": "%run mine.py"},
+    {"size": "exec(open('mine.py').read())"},
     {"size": "%time size = len(open('mine.csv').read())"},
     {"spectrum": "def spectrum(data):\n    import absent\n    return absent.values(data)"},
     {"spectrum": f"import absent\nONE = absent.one()\ndef spectrum(data):\n    {SPECTRUM} * ONE"},
@@ -101,7 +103,7 @@ def test_accepting_a_hold_can_be_undone_and_lapses_with_new_work(quiz):
 def test_a_helper_that_comes_later_lifts_the_hold(quiz):
     quiz.email("ann.ipynb", quiz.file(essay="", size="from helpers import size"))
     assert quiz.totals() == {"ann": "held"}
-    quiz.grade({"ann/helpers-1.py": b"size = 88"})
+    quiz.email("helpers-1.py", b"size = 88", student="ann")
     assert quiz.totals() == {"ann": AUTOMATIC}
 
 

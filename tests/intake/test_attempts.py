@@ -10,6 +10,7 @@ from autograder.commands.attempts import choose_attempt
 from autograder.commands.due import set_due_date
 from autograder.common.errors import UserError
 from autograder.demo import downloads
+from autograder.demo.damage import code_cell
 from autograder.demo.downloads import Upload, download
 from autograder.intake.attempt_store import AttemptStore
 
@@ -160,3 +161,23 @@ def test_an_intake_that_was_interrupted_is_finished_by_the_next_command(quiz, mo
         with pytest.raises(ZeroDivisionError):
             quiz.grade(download(downloads.canvas, [second]))
     assert quiz.grade() == {"ann": AUTOMATIC}
+
+
+@pytest.mark.parametrize(
+    "source", ['"""PC1 measures overall attainment."""', "# PC1 measures overall attainment."]
+)
+def test_a_blank_written_answer_beside_prose_in_a_code_cell_is_held(quiz, source):
+    notebook = quiz.worked(essay="")
+    notebook["cells"].insert(1, code_cell(source))
+    quiz.score(notebook)
+    assert quiz.totals() == {"ann": "held"}
+
+
+def test_a_given_score_is_held_when_the_points_change(quiz):
+    quiz.score(quiz.worked())
+    quiz.accept("ann", score=10)
+    cells = quiz_cells()
+    cells[9].metadata.nbgrader.points = 1
+    write_solution(quiz.root, "quiz", cells)
+    quiz.grade()
+    assert quiz.totals() == {"ann": "held"}

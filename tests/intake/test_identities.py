@@ -3,6 +3,7 @@
 import pytest
 from course_support import AUTOMATIC, quiz_cells, write_solution
 
+from autograder.commands.due import set_due_date
 from autograder.commands.grade import grade_lesson
 from autograder.commands.link import link_students, separate_students
 from autograder.common.errors import UserError
@@ -301,3 +302,79 @@ def test_people_read_names_and_titles(quiz, capsys):
     assert "Ann Lee (1013): Held. “Exercise 2”" in printed
     assert "Ann Lee (1013): held" in printed
     assert "Nothing was received from Bo Ek (1014)" in quiz.report()
+
+
+def test_a_file_given_to_the_wrong_student_can_be_moved_and_the_id_stays_theirs(quiz):
+    quiz.email(
+        "a1.ipynb", work(quiz, 1, right=False), roster=quiz.roster("id,name\na1,Ann Lee\nb2,Bo Ek")
+    )
+    quiz.email("homework.ipynb", work(quiz, 2, right=False), student="a1")
+    separate(quiz, "b2", "a1", "quiz", "2")
+    quiz.email("homework.ipynb", work(quiz, 3), student="a1")
+    assert quiz.totals() == {"a1": AUTOMATIC, "b2": WRONG}
+    with pytest.raises(UserError, match="named after b2"):
+        quiz.email("b2.ipynb", work(quiz, 4), student="a1")
+
+
+def test_a_name_that_anyone_might_give_a_file_settles_nothing(quiz):
+    quiz.email("homework.ipynb", work(quiz, 1), roster=quiz.roster("id,name\na1,Ann Lee\nb2,Bo Ek"))
+    link(quiz, "homework", "a1")
+    quiz.email("homework.ipynb", work(quiz, 2, right=False), student="b2")
+    assert quiz.totals() == {"a1": AUTOMATIC, "b2": WRONG}
+    quiz.email("homework.ipynb", work(quiz, 3, right=False))
+    assert quiz.totals()["a1"] == "held"
+
+
+def test_undoing_a_link_gives_back_what_each_was_granted(quiz):
+    quiz.grade({f"{name}.ipynb": work(quiz, name, essay="The same.") for name in ("ann", "bob")})
+    quiz.mark("ann", 1)
+    quiz.mark("bob", 3)
+    set_due_date(quiz.course, "quiz", "2027-03-01", None)
+    set_due_date(quiz.course, "quiz", "2027-03-09", "bob")
+    quiz.accept("bob", score=4)
+    before = quiz.export()
+    link(quiz, "bob", "ann")
+    separate(quiz, "bob", "ann")
+    assert quiz.export() == before
+    quiz.accept("bob", undo=True)
+    assert quiz.totals() == {"ann": 8, "bob": 10}
+
+
+GROUPS = (
+    "id,name,canvas id,group\na1,Ann Lee,101,Group 1\nb2,Bo Ek,102,Group {}\nc3,Cy Oh,103,Group 2"
+)
+
+
+def test_another_member_may_hand_in_the_groups_second_attempt(quiz):
+    quiz.grade(
+        {"group1_101_9001_hw.ipynb": work(quiz, 1, False, "Ours.")},
+        roster=quiz.roster(GROUPS.format(1)),
+    )
+    quiz.mark("Group-1", 2)
+    quiz.grade({"group1_102_9011_hw.ipynb": work(quiz, 2, True, "Ours.")})
+    quiz.accept("a1")
+    assert quiz.totals() == {"a1": 9, "b2": 9, "c3": "not handed in"}
+
+
+def test_a_roster_that_regroups_a_graded_lesson_holds_those_groups(quiz):
+    files = {
+        "group1_101_9001_hw.ipynb": work(quiz, 1),
+        "group2_103_9002_hw.ipynb": work(quiz, 2, False),
+    }
+    quiz.grade(files, roster=quiz.roster(GROUPS.format(1)))
+    quiz.grade(roster=quiz.roster(GROUPS.format(2)))
+    assert set(quiz.totals().values()) == {"held"}
+    quiz.accept(everyone=True)
+    assert quiz.totals() == {"a1": AUTOMATIC, "b2": WRONG, "c3": WRONG}
+
+
+def test_a_moodle_student_who_changes_name_is_one_student(quiz):
+    quiz.grade({"Ann Lee_11_assignsubmission_file/a.ipynb": work(quiz, 1, right=False)})
+    quiz.grade({"Ann Lee-Smith_11_assignsubmission_file/a.ipynb": work(quiz, 2)})
+    assert quiz.totals() == {"Ann-Lee": AUTOMATIC}
+
+
+def test_anonymous_work_that_no_named_file_matches_is_held(quiz):
+    quiz.grade({"anon_Ab3dE_9001_hw.ipynb": work(quiz, 1)})
+    quiz.grade({"leeann_101_9005_hw.ipynb": work(quiz, 2)})
+    assert quiz.totals() == {"anon-Ab3dE": "held", "leeann-101": AUTOMATIC}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 
 import nbformat
@@ -10,14 +11,14 @@ from course_support import run
 from lesson_support import LESSONS, ROOT
 from nbclient import NotebookClient
 
-from autograder.commands.release import front_page, released_files
+from autograder.commands.release import check_lesson
 from autograder.common.files import read_folder
 from autograder.course.folder import Course
+from autograder.course.handout import find_needs, front_page, handed_out
 from autograder.course.lesson import Lesson
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt, model_answer, typical_mistakes
 from autograder.grading.submission import grade_submission
-from autograder.grading.verify import verify
 from autograder.notebooks.cells import Role
 from autograder.notebooks.recognising import which_notebook
 
@@ -27,7 +28,8 @@ every_lesson = pytest.mark.parametrize("name", LESSONS)
 
 @cache
 def lesson(name):
-    return Lesson.read(COURSE, name)
+    read = Lesson.read(COURSE, name)
+    return replace(read, needs=find_needs(COURSE, read))
 
 
 def automatic(book):
@@ -36,18 +38,20 @@ def automatic(book):
 
 @every_lesson
 def test_the_released_lesson_is_not_stale(name):
-    assert read_folder(ROOT / "lessons" / name) == released_files(lesson(name)), (
-        "pca-course release"
-    )
+    assert read_folder(ROOT / "lessons" / name) == handed_out(lesson(name)), "pca-course release"
 
 
 def test_the_front_page_is_not_stale():
-    assert (ROOT / "lessons/README.md").read_text(encoding="utf-8") == front_page(COURSE)
+    assert (ROOT / "lessons/README.md").read_text(encoding="utf-8") == front_page(
+        [lesson(name) for name in LESSONS]
+    )
 
 
 @every_lesson
 def test_the_solution_earns_full_marks_and_the_blank_none(name, launcher):
-    assert verify(COURSE, lesson(name), launcher) == []
+    checked, faults = check_lesson(COURSE, lesson(name), launcher)
+    assert faults == []
+    assert checked.needs == lesson(name).needs  # which `init` finds without running it
 
 
 @every_lesson

@@ -1,11 +1,14 @@
 """A course and a student's work from version 0.1.0 open whole. The README lists what they hold."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from course_support import read_csv, run
+from lesson_support import ROOT
 
 from autograder.commands.export import export_lesson
 from autograder.commands.grade import grade_lesson
@@ -13,6 +16,7 @@ from autograder.common.errors import UserError
 from autograder.common.files import read_folder
 from autograder.common.records import FORMAT
 from autograder.course.folder import Course
+from autograder.student.updating import update_working_copy
 
 LESSON = "02-scor"
 MARKS = {
@@ -83,3 +87,34 @@ def test_a_later_format_is_refused(course, record):
 def test_an_extra_field_does_no_harm(course, record):
     change(course.root / record, colour="green")
     assert_whole(course)
+
+
+def test_a_course_whose_marks_went_under_a_backups_name_recovers(course, launcher):
+    """Version 0.1.0 graded students against `02-scor copy.ipynb`, until that was deleted."""
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
+        database.execute("update notebook set name = '02-scor copy'")
+    for path in course.root.glob("autograded/*/*/pca-course.json"):
+        path.write_text(path.read_text().replace(f'"{LESSON}": ', f'"{LESSON} copy": '))
+    grade_lesson(course, LESSON, launcher)
+    assert_whole(course)
+
+
+def test_the_working_copy_takes_a_new_kit_whole(course):
+    copy = course.root.parent / "pca-lessons"
+    path = copy / LESSON / f"{LESSON}.ipynb"
+    before = json.loads(path.read_bytes())["cells"]
+    update_working_copy(ROOT / "lessons", copy)
+    after = {cell["id"]: "".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]}
+    lesson = {
+        cell["id"]
+        for cell in json.loads((ROOT / "lessons" / LESSON / path.name).read_bytes())["cells"]
+    }
+    answers = [cell for cell in before if cell["metadata"].get("nbgrader", {}).get("solution")]
+    assert len(answers) == 16
+    assert all("".join(cell["source"]) in "".join(after.values()) for cell in answers)
+    assert [
+        text
+        for key, text in after.items()
+        if key not in lesson and "pca-course/backups" not in text
+    ] == ["A note to myself: reread this before the exam."]
+    assert list(path.parent.iterdir()) == [path]

@@ -76,7 +76,7 @@ def test_a_student_works_a_lesson(page, tmp_path):
         expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator('[data-command="runmenu:run-all"]').click()
-        expect(page.get_by_text("answers checked so far are right")).to_be_attached()
+        expect(page.get_by_text("answers checked so far")).to_be_attached()
         slider = cell("interact(show_shadows")
         picture = slider.locator(".jp-RenderedImage img")
         before = picture.get_attribute("src")
@@ -88,6 +88,9 @@ def test_a_student_works_a_lesson(page, tmp_path):
         expect(verdict).to_contain_text("Not yet: project. The data was not centred.")
         answer("def project(data, direction): return (data - data.mean()) @ direction")
         expect(verdict).to_contain_text("Right: project")
+        page.locator(".jp-BreadCrumbs-home").click()
+        page.locator(".jp-DirListing-item", has_text="README.md").dblclick()
+        expect(page.get_by_role("heading", name="How to work")).to_be_visible()
     assert (tmp_path / "pca-lessons/01-axes/01-axes.ipynb").is_file()
 
 

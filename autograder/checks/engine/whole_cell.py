@@ -28,6 +28,16 @@ class _Collector:
             raise CheckFailed
 
 
+def describe_fault(error: Exception) -> str:
+    """Word an error that a test cell itself ended in, for its author."""
+    if isinstance(error, NameError):
+        return (
+            f"{error!r}. A test cell runs apart from the notebook, so it must import or load all "
+            "that it uses, and give the answer's name in quotes"
+        )
+    return repr(error)
+
+
 def run_test_cell(source: str, ask: Ask, wrong_answers: set[str]) -> list[Verdict]:
     """Return the cell's verdicts, up to the first that fails. An error of its own is raised."""
     collector = _Collector(ask, wrong_answers)

@@ -1,0 +1,64 @@
+"""The files in a lesson's folder, and those of them that its notebooks mention."""
+
+import ast
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+from urllib.parse import unquote
+
+from autograder.common.files import is_clutter
+from autograder.course.check_calls import parsed
+from autograder.notebooks.cells import Cell, Role
+
+_LINK = re.compile(
+    r"""\]\(\s*<([^>\n]+)>|\]\(\s*((?:[^\s()]|\([^\s()]*\))+)|^ *\[[^]\n]+\]: *<?([^\s>]+)"""
+    r"""|\b(?:src|href)=["']([^"'\n]+)""",
+    re.M,
+)
+
+
+def files_below(folder: Path, ignore: Iterable[str]) -> dict[str, Path]:
+    """Return each file by its relative name, following links, since the instructor made them."""
+    found, seen = {}, set()
+    for top, folders, names in os.walk(folder, followlinks=True):
+        here = Path(top).resolve()
+        if here in seen or (here in folder.resolve().parents):  # a link that leads in a circle
+            folders.clear()
+            continue
+        seen.add(here)
+        for path in (Path(top, name) for name in names):
+            parts = path.relative_to(folder).parts
+            is_ignored = is_clutter(parts) or any(
+                fnmatch(part, skip) for skip in ignore for part in parts
+            )
+            if path.is_file() and not is_ignored:
+                found["/".join(parts)] = path
+    return dict(sorted(found.items()))
+
+
+def links_in(cells: list[Cell]) -> set[str]:
+    """Return what the lesson's prose links to or shows, as relative names."""
+    addresses = (
+        "".join(link)
+        for cell in cells
+        if cell.role is Role.PROSE
+        for link in _LINK.findall(cell.source)
+    )
+    return {posixpath.normpath(unquote(re.split("[#?]", address)[0])) for address in addresses}
+
+
+def names_in_code(cells: list[Cell]) -> set[str]:
+    """Return each text that the code quotes, and the file of each module that it imports."""
+    names = set()
+    for node in (
+        node for cell in cells if cell.kind == "code" for node in ast.walk(parsed(cell.source))
+    ):
+        match node:
+            case ast.Constant(str(text)):
+                names.add(posixpath.normpath(text))
+            case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
+                names.add(f"{module.replace('.', '/')}.py")
+    return names
