@@ -54,7 +54,7 @@ def receive(
             raise UserError(
                 f"No student's work was found in {source}. Give your LMS's zip, or a folder with a "
                 "notebook or a folder for each student, called after that student. For one "
-                "student's file, add --student ID."
+                "file of a student who is already on the list, add --student ID."
             )
         by_sender: dict[Sender, Claims] = defaultdict(dict)
         for item, claim in claims.items():
