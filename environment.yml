@@ -32,6 +32,7 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn-base
+  - tornado>=6.4
   - typer
   # This also brings the sandbox's two libraries, which conda-forge lacks.
   - pip:

@@ -42,6 +42,13 @@ class Format(StrEnum):
     MOODLE = "moodle"
     FEEDBACK = "feedback"
     GRADESCOPE = "gradescope"
+    LOG = "log"
+
+
+class Division(StrEnum):
+    QUESTION = "question"
+    STUDENT = "student"
+    STUDENTS = "students"
 
 
 @app.command(context_settings=_TO_JUPYTER)
@@ -180,16 +187,61 @@ def grade(
 
 
 @app.command(context_settings=_TO_JUPYTER)
-def mark(context: typer.Context, lesson: LessonName) -> None:
-    """Mark written answers in nbgrader's formgrader.
+def mark(
+    context: typer.Context,
+    lesson: LessonName,
+    split: Annotated[
+        str | None,
+        Option(metavar="MARKERS", help="Instead, write a page for each: names, or a number."),
+    ] = None,
+    by: Annotated[Division, Option(case_sensitive=False, help="How to split.")] = Division.QUESTION,
+    marker: Annotated[
+        str | None, Option("--as", help="Your name in the log. Default: your login.")
+    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="The port to serve on.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Mark in your browser, one question at a time.
 
-    Stop it with Ctrl-C; the feedback and the report are then brought up to date. Other options,
-    such as --no-browser, go to Jupyter.
+    Stop it with Ctrl-C; the feedback and the report are then brought up to date.
     """
-    from autograder.commands.mark import mark_lesson
+    from autograder.commands.mark import mark_lesson, split_marking
     from autograder.course.folder import Course
 
-    mark_lesson(Course.around(Path.cwd()), lesson, context.args)
+    course = Course.around(Path.cwd())
+    if context.args:
+        print(f"mark has no use for: {' '.join(context.args)}", file=sys.stderr)
+    if split is not None:
+        split_marking(course, lesson, split, by is Division.QUESTION)
+    else:
+        mark_lesson(course, lesson, marker, port, not no_browser)
+
+
+@app.command()
+def merge(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="What the markers sent back.")],
+) -> None:
+    """Take in the marks that were given in the pages of mark --split.
+
+    A mark that conflicts with another, or whose answer has changed, waits in mark's queue.
+    """
+    from autograder.commands.mark import merge_marks
+    from autograder.course.folder import Course
+
+    merge_marks(Course.around(Path.cwd()), files)
+
+
+@app.command()
+def drop(
+    lesson: LessonName,
+    exercise: Annotated[str, Argument(help='Its number, such as 7 or "written 2", or a cell id.')],
+    undo: Annotated[bool, Option("--undo", help="Count it again, with its marks.")] = False,
+) -> None:
+    """Take an exercise out of everyone's total."""
+    from autograder.commands.drop import drop_exercise
+    from autograder.course.folder import Course
+
+    drop_exercise(Course.around(Path.cwd()), lesson, exercise, undo)
 
 
 @app.command()
@@ -289,27 +341,39 @@ def due(
 
 @app.command()
 def export(
-    lesson: LessonName,
+    lesson: Annotated[
+        str | None, Argument(help="Its name, or a part. Default: the whole term.")
+    ] = None,
     to: Annotated[Format, Option(case_sensitive=False, help="What to make.")] = Format.CSV,
     gradebook: Annotated[
         Path | None,
         Option(help="For canvas and moodle: the gradebook or worksheet that you downloaded."),
     ] = None,
     column: Annotated[
-        str | None,
-        Option(help="The title of the column to fill in, if it is not the lesson's name."),
+        list[str] | None,
+        Option(help="Its title, if not the lesson's name. For the term: LESSON=TITLE."),
     ] = None,
+    exercises: Annotated[
+        bool, Option("--exercises", help="For csv: add each exercise's mark.")
+    ] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Write marks for upload, zipped feedback, or a Gradescope autograder.
+    """Write marks for upload, zipped feedback, the log of marking, or a Gradescope autograder.
 
     A submission that is held, could not be graded or has answers still to mark is left blank.
     """
-    from autograder.commands.export import export_lesson
+    from autograder.commands.export import export_lesson, export_term
     from autograder.course.folder import Course
 
-    export_lesson(Course.around(Path.cwd()), lesson, to.value, gradebook, column, output, encoding)
+    course = Course.around(Path.cwd())
+    if lesson:
+        title = column[-1] if column else None
+        export_lesson(course, lesson, to.value, gradebook, title, output, encoding, exercises)
+    elif exercises:
+        raise UserError("--exercises takes one lesson at a time. Name it.")
+    else:
+        export_term(course, to.value, gradebook, column or [], output, encoding)
 
 
 def main() -> None:

@@ -1,9 +1,14 @@
 """`pca-course accept`: let a held mark stand, or give one outright."""
 
+from dataclasses import replace
+
 from autograder.commands.lesson_state import find_student, refresh, say, say_standing
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.submitted import submitted_files, submitters
+from autograder.gradebook.entries import question_id
+from autograder.gradebook.mark_log import LogLine, in_words
+from autograder.gradebook.offers import offers, settle
 from autograder.gradebook.open_lesson import OpenLesson, open_lesson
 from autograder.gradebook.standings import Standing, standings
 from autograder.grading.fingerprints import work_digest
@@ -28,10 +33,10 @@ def accept_marks(
             chosen = {state.holder_for(student) for student in chosen}
         if undo:
             for student in chosen or state.ledger.students:
-                state.ledger.history(student).accepted, state.ledger.history(student).given = (
-                    [],
-                    None,
-                )
+                history = state.ledger.history(student)
+                if history.accepted or history.given:
+                    state.records.add_to_log(LogLine(student, "", "accepted or given", "withdrawn"))
+                history.accepted, history.given = [], None
         elif score is not None:
             for student in chosen:
                 _give(state, student, score)
@@ -61,7 +66,10 @@ def _give(state: OpenLesson, student: str, score: float) -> None:
     if not 0 <= score <= state.lesson.points:
         raise UserError(f"Give a score from 0 to {state.lesson.points:g}.")
     work = work_digest(submitted_files(state.course, state.lesson.name, student))
-    state.ledger.history(student).given = GivenScore(score, work, state.lesson.points)
+    history = state.ledger.history(student)
+    before = f"given {history.given.score:g}" if history.given else ""
+    state.records.add_to_log(LogLine(student, "", before, f"given {score:g}"))
+    history.given = GivenScore(score, work, state.lesson.points)
 
 
 def _accept(state: OpenLesson, standing: Standing) -> None:
@@ -71,20 +79,26 @@ def _accept(state: OpenLesson, standing: Standing) -> None:
             f"{student.label} has no mark to accept. {standing.result.cause} To give one, add "
             "--score."
         )
-    points = {(n.name, cell.name): cell.points for n in state.lesson.notebooks for cell in n.master}
+    points = state.lesson.worth
     by_hand = standing.entry.by_hand
     flagged = {
         key: by_hand[key] for key in standing.unmarked if standing.entry.grades[key].is_by_hand
     }
-    possible = {
-        key: mark for key, mark in flagged.items() if (mark.score or 0) <= (points[key] or 0)
-    }
+    possible = {key: mark for key, mark in flagged.items() if (mark.score or 0) <= points[key]}
     if possible != flagged:
         say(
             f"{student.label} has a manual mark above what its exercise is now worth. Change it "
             f"with: pca-course mark {state.lesson.name}"
         )
-    state.gradebook.confirm(state.lesson.name, student.id, possible)
-    history = state.ledger.history(student.id)
-    accepted = map(standing.acceptance, [*standing.reasons_to_hold, *standing.doubts])
-    history.accepted = sorted({*history.accepted, *accepted})
+    confirmed = {key: replace(mark, needs_confirming=False) for key, mark in possible.items()}
+    state.gradebook.enter(state.lesson.name, student.id, confirmed)
+    for key, mark in confirmed.items():
+        place = student.id, question_id(key)
+        state.records.add_to_log(LogLine(*place, in_words(possible[key]), in_words(mark)))
+        settle(
+            state.records, [o for o in offers(state.records) if (o.student, o.question) == place]
+        )
+    if standing.holds:
+        state.records.add_to_log(LogLine(student.id, "", "held", "accepted"))
+    state.gradebook.commit()
+    standing.accept_holds(state.ledger.history(student.id))

@@ -1,5 +1,7 @@
 """`pca-course export`: write marks, feedback or a Gradescope autograder."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from autograder.commands.gradescope import write_autograder
@@ -7,12 +9,16 @@ from autograder.commands.lesson_state import absent_students, refresh, require_s
 from autograder.common.errors import UserError
 from autograder.common.files import write_file, write_zip
 from autograder.course.folder import Course
-from autograder.gradebook.open_lesson import OpenLesson, open_lesson
+from autograder.course.submitted import submitters
+from autograder.gradebook.open_lesson import OpenLesson, open_course, open_lesson
 from autograder.gradebook.standings import Standing, by_student
 from autograder.grading.fingerprints import grader_digest
-from autograder.reports.canvas_export import fill_canvas
-from autograder.reports.csv_export import plain_csv
+from autograder.intake.ledger import Ledger
+from autograder.reports.canvas_export import canvas_column, fill_canvas, fill_column, read_canvas
+from autograder.reports.csv_export import log_csv, plain_csv
+from autograder.reports.feedback_export import feedback_files
 from autograder.reports.moodle_export import fill_moodle
+from autograder.reports.term import LessonMarks, term_csv
 
 _FILLERS = {"canvas": fill_canvas, "moodle": fill_moodle}
 _ENDINGS = {"csv": "marks.csv", "feedback": "feedback.zip", "gradescope": "gradescope.zip"}
@@ -27,26 +33,25 @@ def export_lesson(
     column: str | None,
     output: Path | None,
     encoding: str | None = None,
+    by_exercise: bool = False,
 ) -> None:
-    if (to in _FILLERS) != bool(lms_file):
-        raise UserError(
-            "--to canvas and --to moodle fill in the file that you download from the LMS, given "
-            "with --gradebook FILE. The other formats take no such file."
-        )
+    if by_exercise and to != "csv":
+        raise UserError("--exercises goes with --to csv.")
     with open_lesson(course, name) as state:
-        path = (
-            output
-            or course.root / "exports" / f"{state.lesson.name}-{_ENDINGS.get(to, f'{to}.csv')}"
-        )
-        if lms_file and path.resolve() == lms_file.resolve():
-            raise UserError(
-                "That would overwrite the file that you downloaded. Give another --output."
-            )
+        path = _output_path(course, state.lesson.name, to, lms_file, output)
+        if to == "log":
+            write_file(path, log_csv(state))
+            print(f"Wrote {path}")
+            return
         if to == "gradescope":
+            if state.lesson.dropped:
+                print(
+                    "Gradescope will count the dropped exercises. To stop that, use c.Course.skip."
+                )
             write_autograder(course, state.lesson, path)
             print(f"Wrote {path}")
             return
-        if not any(history.given for history in state.ledger.students.values()):
+        if not _has_marks(course, state.lesson.name):
             require_submitters(state)
         report = refresh(state)
         standings = by_student(state, report.standings)
@@ -55,15 +60,93 @@ def export_lesson(
             content, notes = _FILLERS[to](state, standings, lms_file, column, encoding)
             write_file(path, content)
         elif to == "csv":
-            write_file(path, plain_csv(state, standings, absent_students(state, report)))
+            write_file(
+                path, plain_csv(state, standings, absent_students(state, report), by_exercise)
+            )
         else:
-            write_zip(path, _feedback_files(state, standings))
+            write_zip(path, feedback_files(state, standings))
         for note in (
             *notes,
             *_caveats(state, standings, "Left out" if to == "feedback" else "Left blank"),
         ):
             say(note)
     print(f"Wrote {path}")
+
+
+def export_term(
+    course: Course,
+    to: str,
+    lms_file: Path | None,
+    columns: Sequence[str],
+    output: Path | None,
+    encoding: str | None = None,
+) -> None:
+    """Export every lesson that has been graded. Each of `columns` is LESSON=TITLE."""
+    if to not in ("csv", "canvas"):
+        raise UserError(f"--to {to} takes one lesson at a time. Name it.")
+    course.check_settings()
+    path = _output_path(course, "term", to, lms_file, output)
+    if not all("=" in column for column in columns):
+        raise UserError('With no lesson, give each column as in: --column "02=Homework 2"')
+    pairs = (column.split("=", 1) for column in columns)
+    titles = {course.lesson_called(name.strip()): title.strip() for name, title in pairs}
+    sheet = read_canvas(lms_file, encoding) if lms_file else None
+    lessons, filled, notes = [], set(), []
+    with open_course(course) as opened:
+        students = {
+            s.id: s
+            for s in opened.class_list.students.values()
+            if not opened.class_list.members_of(s.name)
+        }
+        for name in filter(partial(_has_marks, course), course.lesson_names()):
+            state = opened.open_lesson(name)
+            marks = by_student(state, refresh(state).standings)
+            lessons.append(LessonMarks(name, state.lesson.points, {s.student.id: s for s in marks}))
+            students |= {s.student.id: s.student for s in marks}
+            said = _caveats(state, marks, "Left blank")
+            if sheet and lms_file:
+                try:
+                    position = canvas_column(sheet, lms_file, titles.get(name, name))
+                except UserError as error:
+                    if name in titles:
+                        raise
+                    notes.append(f'{name} is left out. {error} Give it as: --column "{name}=TITLE"')
+                    continue
+                if position in filled:
+                    raise UserError(
+                        f"Two lessons are meant for {sheet.titles[position]!r}. Correct --column."
+                    )
+                filled.add(position)
+                said = fill_column(state, marks, sheet, position) + said
+            notes += [f"{name}: {note}" for note in said]
+    if not lessons:
+        raise UserError("Nothing has been handed in. Run: pca-course grade LESSON download.zip")
+    if sheet and not filled:
+        raise UserError(notes[0])
+    everyone = [students[student] for student in sorted(students)]
+    write_file(path, sheet.as_bytes() if sheet else term_csv(course, lessons, everyone))
+    for note in notes:
+        say(note)
+    print(f"Wrote {path}")
+
+
+def _has_marks(course: Course, lesson: str) -> bool:
+    histories = Ledger.load(course, lesson).students.values()
+    return bool(submitters(course, lesson)) or any(history.given for history in histories)
+
+
+def _output_path(
+    course: Course, name: str, to: str, lms_file: Path | None, output: Path | None
+) -> Path:
+    if (to in _FILLERS) != bool(lms_file):
+        raise UserError(
+            "--to canvas and --to moodle fill in the file that you download from the LMS, given "
+            "with --gradebook FILE. The other formats take no such file."
+        )
+    path = output or course.root / "exports" / f"{name}-{_ENDINGS.get(to, f'{to}.csv')}"
+    if lms_file and path.resolve() == lms_file.resolve():
+        raise UserError("That would overwrite the file that you downloaded. Give another --output.")
+    return path
 
 
 def _caveats(state: OpenLesson, standings: list[Standing], fate: str) -> list[str]:
@@ -79,25 +162,3 @@ def _caveats(state: OpenLesson, standings: list[Standing], fate: str) -> list[st
             "to use the new one."
         )
     return caveats
-
-
-def _feedback_files(state: OpenLesson, standings: list[Standing]) -> dict[str, Path]:
-    """Return the finished pages. Moodle hands back each file in a folder named as it named it."""
-    files: dict[str, Path] = {}
-    for standing in standings:
-        if standing.total is None:
-            continue
-        sender, folder = standing.history.sender_at("Moodle"), standing.student.id
-        if sender and sender.participant:
-            folder = f"{sender.name}_{sender.participant}_assignsubmission_file_"
-        pages = state.course.students_folder(
-            "feedback", (standing.group or standing.student).id, state.lesson.name
-        )
-        files |= {
-            f"{folder}/{n.name}.html": pages / f"{n.name}.html" for n in state.lesson.notebooks
-        }
-    if not files:
-        raise UserError(
-            f"No feedback is finished yet. See what is waiting in reports/{state.lesson.name}.html."
-        )
-    return files

@@ -34,7 +34,7 @@ def read_record(path: Path, kind: type[T], from_format_1: Callable[[Json], Json]
                 f"to format {FORMAT}. Upgrade pca-course."
             )
         current = from_format_1(stored) if stored["format"] == 1 else stored
-        return _adapter(kind).validate_python(current)
+        return from_json(kind, current)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -42,7 +42,17 @@ def read_record(path: Path, kind: type[T], from_format_1: Callable[[Json], Json]
 
 
 def write_record(path: Path, record: Any) -> None:
-    write_json(path, {"format": FORMAT} | _adapter(type(record)).dump_python(record, mode="json"))
+    write_json(path, {"format": FORMAT} | as_json(record))
+
+
+def as_json(value: Any) -> Any:
+    """Return dataclasses and the like as plain lists, dictionaries, numbers and texts."""
+    return _adapter(type(value)).dump_python(value, mode="json")
+
+
+def from_json(kind: type[T], plain: Any) -> T:
+    """Return plain values as a `kind`. Raise ValueError if they do not make one."""
+    return _adapter(kind).validate_python(plain)
 
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

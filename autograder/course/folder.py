@@ -19,7 +19,7 @@ from autograder.common.limits import Limits
 from autograder.notebooks.naming import pick_lesson
 
 CONFIG_FILE = "nbgrader_config.py"
-_SETTINGS = ("lessons", "sections", "exercises", "skip", "files")
+_SETTINGS = ("lessons", "sections", "exercises", "skip", "files", "weights", "drop_lowest")
 
 
 @dataclass(frozen=True)
@@ -134,12 +134,14 @@ class Course:
         return pick_lesson(name, self.lesson_names())
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: bool = True) -> Iterator[None]:
         """Let one command at a time change the course."""
         lock = FileLock(self.root / ".grading.lock")
         try:
             lock.acquire(timeout=0)
         except Timeout:
+            if not wait:
+                raise UserError("Another pca-course command is at work in this course.") from None
             print("Waiting for another pca-course command in this course...", file=sys.stderr)
             lock.acquire()
         try:

@@ -32,6 +32,7 @@ class Lesson:
     other_files: dict[str, Path]  # whatever else its folder holds
     needs: Needs | None  # which of those it needs, if it has been released by this version
     earlier_versions: list[Version]
+    dropped: frozenset[tuple[str, str]] = frozenset()  # marked cells, with their notebooks' names
 
     @classmethod
     def read(cls, course: Course, name: str, to_release: bool = False) -> "Lesson":
@@ -93,9 +94,19 @@ class Lesson:
     def name(self) -> str:
         return self.folder.name
 
+    @cached_property
+    def worth(self) -> dict[tuple[str, str], float]:
+        """The points of each marked cell that has not been dropped."""
+        return {
+            (notebook.name, cell.name): cell.points
+            for notebook in self.notebooks
+            for cell in notebook.master
+            if cell.points is not None and (notebook.name, cell.name) not in self.dropped
+        }
+
     @property
     def points(self) -> float:
-        return sum(cell.points or 0 for notebook in self.notebooks for cell in notebook.master)
+        return sum(self.worth.values())
 
     @cached_property
     def current_versions(self) -> dict[str, Version]:
@@ -105,7 +116,12 @@ class Lesson:
     def marking_digest(self) -> str:
         """Changes with anything that marks rest on: the code, the points and the files."""
         cells = [
-            (notebook.name, cell.name, cell.points, cell.source if cell.kind == "code" else "")
+            (
+                notebook.name,
+                cell.name,
+                cell.is_manual or cell.points,  # what a person gives does not change a run
+                cell.source if cell.kind == "code" else "",
+            )
             for notebook in self.notebooks
             for cell in notebook.master
             if (cell.kind == "code" and not cell.is_illustration) or cell.is_manual

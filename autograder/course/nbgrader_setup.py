@@ -35,7 +35,7 @@ def configure(c: Config) -> None:
         *FINISHED,
     ]
     c.AssignLatePenalties.plugin_class = PerDayPenalty
-    # The marker sees the guide in the formgrader, but nbgrader's own feedback must not show it.
+    # Format 1's autograded notebooks hold the guides, which nbgrader's feedback must not show.
     usual = GenerateFeedback.preprocessors.default()
     c.GenerateFeedback.preprocessors = [ClearGuides, stock.ClearHiddenTests, *usual]
     c.NbGraderAPI.Autograde.exporter_class = RefusedButton
@@ -43,7 +43,7 @@ def configure(c: Config) -> None:
 
 
 class ClearGuides(stock.NbGraderPreprocessor):
-    """Drops the marking guides from nbgrader's feedback, and leaves them in the formgrader."""
+    """Drops the marking guides from nbgrader's feedback."""
 
     def preprocess(self, nb: Any, resources: Any) -> Any:
         nb.cells = [cell for cell in nb.cells if GUIDE_TAG not in cell.metadata.get("tags", [])]

@@ -86,10 +86,7 @@ def _keep_exercises(
     notebook: Notebook, pieces: list[_Piece], wanted: list[str] | None, skip: list[str] | None
 ) -> None:
     marked = {notebook.released[e.answer].name: e for e in notebook.exercises if e.marked}
-    keys = {
-        name: _keys(e.title, at) | {name.casefold()}
-        for at, (name, e) in enumerate(marked.items(), 1)
-    }
+    keys = exercise_keys(notebook)
     what = f"exercises of {notebook.name}"
     picked = set(keys) if wanted is None else _picked(wanted, keys, what)
     for name in keys.keys() - (picked - _picked(skip or [], keys, what)):
@@ -116,6 +113,32 @@ def _keep_needed_code(cells: list[Cell], pieces: list[_Piece]) -> None:
         code[at].is_set = True
 
 
+def exercise_keys(notebook: Notebook) -> dict[str, set[str]]:
+    """Return the ways to name each marked exercise, by the name of its answer's cell."""
+    marked = {notebook.released[e.answer].name: e for e in notebook.exercises if e.marked}
+    return {
+        name: _keys(exercise.title, at) | {name.casefold()}
+        for at, (name, exercise) in enumerate(marked.items(), 1)
+    }
+
+
+def parts_called(name: str, keys: Mapping[str, set[str]]) -> list[str]:
+    """Return the parts that have this title, cell id or number, or else stand in that place."""
+    spelt_out = _expanded(name.casefold())
+    number = spelt_out[0] if len(spelt_out) == 1 else ""
+    for key in (name.casefold(), number, f"#{number}"):
+        if found := [part for part, own in keys.items() if key in own]:
+            return found
+    return []
+
+
+def choices_among(keys: Mapping[str, set[str]]) -> str:
+    return "; ".join(
+        min(own, key=lambda key: (not key[-1].isdigit(), len(key))).lstrip("#")
+        for own in keys.values()
+    )
+
+
 def _keys(title: str, place: int) -> set[str]:
     """Return the ways to name a part: its title, and its number or, if it has none, its place."""
     numbered = _NUMBERED.match(title)
@@ -129,10 +152,8 @@ def _picked(wanted: list[str], keys: Mapping[str, set[str]], what: str) -> set[s
     for item in wanted:
         is_title = any(item.casefold() in own for own in keys.values())
         for name in [item.casefold()] if is_title else _expanded(item.casefold()):
-            found = [part for part, own in keys.items() if name in own]
-            found = found or [part for part, own in keys.items() if f"#{name}" in own]
-            if not found:
-                choices = "; ".join(min(own, key=len).lstrip("#") for own in keys.values())
+            if not (found := parts_called(name, keys)):
+                choices = choices_among(keys)
                 raise UserError(
                     f"{CONFIG_FILE} names {name!r} among the {what}, which are: {choices}. Correct "
                     "it."

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.notebooks.cells import Role
+from autograder.notebooks.guides import TYPICAL_MISTAKE, model_answer
 from autograder.notebooks.lesson_notebook import Notebook
-
-_MISTAKE = re.compile(r"^ *# typical mistake: (.+) => (.*)\n", re.M)
-_MARKER = re.compile(r"^.*### (BEGIN|END) SOLUTION.*\n?", re.M)
 
 Json = dict[str, Any]
 
@@ -24,12 +22,8 @@ class Attempt:
     wrong: set[str]  # the names of the answer cells that hold a mistake, or nothing
 
 
-def model_answer(source: str) -> str:
-    return _MARKER.sub("", _MISTAKE.sub("", source)).rstrip()
-
-
 def typical_mistakes(source: str) -> list[str]:
-    return [model_answer(source).replace(old, new) for old, new in _MISTAKE.findall(source)]
+    return [model_answer(source).replace(old, new) for old, new in TYPICAL_MISTAKE.findall(source)]
 
 
 def attempt(notebook: Notebook, seed: int, skill: float | None = None) -> Attempt:

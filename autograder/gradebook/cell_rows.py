@@ -50,7 +50,7 @@ def _remove_cell(db: Any, row: Any) -> None:
         if db.scalar(select(table.id).where(table.cell_id == row.id, manual).limit(1)):
             raise UserError(
                 f"The cell {row.name} is gone from the solution, but it has manual marks or "
-                "comments. Put it back; to drop the exercise, set its points to 0."
+                "comments. Put it back; to take it out of the total, see: pca-course drop --help"
             )
         db.execute(delete(table).where(table.cell_id == row.id))
     db.delete(row)

@@ -8,6 +8,7 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import URL, create_engine, inspect, make_url, select
 
 from autograder.course.folder import Course
+from autograder.gradebook.marking_tables import TABLES
 
 
 def connect(course: Course, course_id: str) -> api.Gradebook:
@@ -43,4 +44,5 @@ def _create_if_new(url: URL) -> None:
             if is_new or not connection.scalar(select(api.Student.id).limit(1)):
                 api.Base.metadata.create_all(connection)
                 MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    TABLES.create_all(engine)
     engine.dispose()

@@ -6,7 +6,7 @@ marks. So this works on its tables directly, by column and by key.
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from autograder.gradebook.cell_rows import register_cells
 from autograder.gradebook.connecting import connect
 from autograder.gradebook.entries import Entry, Grade, HandMark, Key
 from autograder.gradebook.grade_rows import delete_submitted, save_cells, write_by_hand
+from autograder.gradebook.marking_tables import TICKS, MarkingRecords
 from autograder.intake.names import Student
 
 
@@ -124,22 +125,29 @@ class CourseGradebook:
             self._db.execute(delete(api.Student.__table__).filter_by(id=student))
         self._db.commit()
 
-    def confirm(self, lesson: str, student: str, marks: Mapping[Key, HandMark]) -> None:
-        """Take the flags off these manual marks."""
+    def enter(self, lesson: str, student: str, marks: Mapping[Key, HandMark]) -> None:
+        """Write manual marks, to be committed by the caller along with their log."""
         submitted = api.SubmittedNotebook
         rows = select(submitted.id, submitted.notebook_id, api.Notebook.name).join(api.Notebook)
         own = rows.where(submitted.assignment_id == self._submission(lesson, student))
         for submitted_id, notebook_id, name in self._db.execute(own).all():
-            self._row(submitted, {"flagged": False}, id=submitted_id)
             for (notebook, cell), mark in marks.items():
                 if notebook == name:
-                    write_by_hand(
-                        self._db,
-                        submitted_id,
-                        notebook_id,
-                        cell,
-                        replace(mark, needs_confirming=False),
-                    )
+                    write_by_hand(self._db, submitted_id, notebook_id, cell, mark)
+            grade = api.Grade.__table__
+            flagged = select(grade.c.id).filter_by(
+                notebook_id=submitted_id, needs_manual_grade=True
+            )
+            if not self._db.scalar(flagged.where(grade.c.manual_score.is_not(None)).limit(1)):
+                self._row(submitted, {"flagged": False}, id=submitted_id)
+
+    def records(self, lesson: str) -> MarkingRecords:
+        return MarkingRecords(self._db, lesson)
+
+    def roll_back(self) -> None:
+        self._db.rollback()
+
+    def commit(self) -> None:
         self._db.commit()
 
     def drop_unused_notebooks(self, lesson: Lesson) -> None:
@@ -178,10 +186,13 @@ class CourseGradebook:
             )
 
         g = api.Grade
-        for student, notebook, cell, *values in rows(
-            g, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
+        ticks = {row.grade_id: row for row in self._db.execute(select(TICKS))}
+        for student, notebook, cell, row_id, auto, manual, extra, waits in rows(
+            g, g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
         ):
-            entries[student].grades[notebook, cell] = Grade(*values)
+            _, items, score = ticks.get(row_id, (None, (), None))
+            items = tuple(items) if score == manual else ()
+            entries[student].grades[notebook, cell] = Grade(auto, manual, extra, waits, items)
         for student, notebook, cell, text in rows(api.Comment, api.Comment.manual_comment):
             if text:
                 entries[student].comments[notebook, cell] = text

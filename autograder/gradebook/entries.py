@@ -6,12 +6,17 @@ from datetime import datetime, timedelta
 Key = tuple[str, str]  # the names of a notebook and of a cell in it
 
 
+def question_id(key: Key) -> str:
+    return "/".join(key)
+
+
 @dataclass(frozen=True)
 class Grade:
     auto: float | None
     manual: float | None
     extra: float | None
     needs_marking: bool
+    items: tuple[str, ...] = ()  # the ids of the rubric items that gave the manual mark
 
     @property
     def is_by_hand(self) -> bool:
@@ -30,6 +35,7 @@ class HandMark:
     extra: float | None = None
     comment: str = ""
     needs_confirming: bool = False
+    items: tuple[str, ...] = ()
 
 
 @dataclass
@@ -49,5 +55,7 @@ class Entry:
         for key, grade in self.grades.items():
             if grade.is_by_hand:
                 comment = self.comments.get(key, "")
-                marks[key] = HandMark(grade.manual, grade.extra, comment, grade.needs_marking)
+                marks[key] = HandMark(
+                    grade.manual, grade.extra, comment, grade.needs_marking, grade.items
+                )
         return marks

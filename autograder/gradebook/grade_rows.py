@@ -7,6 +7,7 @@ from nbgrader import api
 from sqlalchemy import delete, insert, select, update
 
 from autograder.gradebook.entries import HandMark
+from autograder.gradebook.marking_tables import save_ticks
 
 
 def save_cells(
@@ -53,17 +54,19 @@ def save_cells(
 
 
 def write_by_hand(db: Any, submitted: str, notebook_id: str, cell: str, mark: HandMark) -> None:
+    """Make a cell's manual mark, ticks and comment those of `mark`."""
     cells = select(api.BaseCell.id).filter_by(notebook_id=notebook_id, name=cell)
-    changes: list[tuple[Any, dict[str, Any]]] = [
-        (api.Comment, {"manual_comment": mark.comment or None})
-    ]
-    if mark.score is not None or mark.extra:
+    grade, comment = api.Grade.__table__, api.Comment.__table__
+
+    def own(table: Any) -> Any:
+        return (table.c.notebook_id == submitted) & table.c.cell_id.in_(cells)
+
+    db.execute(update(comment).where(own(comment)), {"manual_comment": mark.comment or None})
+    for row_id, auto in db.execute(select(grade.c.id, grade.c.auto_score).where(own(grade))).all():
+        waits = mark.needs_confirming or (mark.score is None and auto is None)
         values = {"manual_score": mark.score, "extra_credit": mark.extra}
-        changes.append((api.Grade, values | {"needs_manual_grade": mark.needs_confirming}))
-    for model, values in changes:
-        table = model.__table__
-        own = (table.c.notebook_id == submitted) & table.c.cell_id.in_(cells)
-        db.execute(update(table).where(own), values)
+        db.execute(update(grade).filter_by(id=row_id), values | {"needs_manual_grade": waits})
+        save_ticks(db, row_id, mark.items, mark.score)
 
 
 def delete_submitted(db: Any, **key: str) -> None:

@@ -20,6 +20,7 @@ class KeptMark:
     basis: Basis | None
     mark: HandMark
     owner: str = ""
+    answer: str = ""  # its text, to show beside the answer that replaced it
 
 
 @dataclass
@@ -37,7 +38,11 @@ class KeptMarks:
             _path(course, lesson, student).unlink(missing_ok=True)
 
     def keep(
-        self, marks: Mapping[Key, HandMark], bases: Mapping[Key, Basis], owner: str = ""
+        self,
+        marks: Mapping[Key, HandMark],
+        bases: Mapping[Key, Basis],
+        answers: Mapping[Key, str],
+        owner: str = "",
     ) -> None:
         for key, mark in marks.items():
             # One that awaits confirming was given for some other answer, as a bare comment may be.
@@ -47,7 +52,9 @@ class KeptMarks:
                 (k.notebook, k.cell, k.mark) == (*key, plain) for k in self.marks
             ):
                 continue
-            kept = KeptMark(*key, None if mark.needs_confirming else bases.get(key), plain, owner)
+            kept = KeptMark(*key, bases.get(key), plain, owner, answers.get(key, ""))
+            if mark.needs_confirming:
+                kept = replace(kept, basis=None, answer="")
             if kept not in self.marks:
                 self.marks.append(kept)
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from autograder.gradebook.kept_marks import KeptMarks
 from autograder.gradebook.open_lesson import OpenLesson
-from autograder.gradebook.storing import stored_bases
+from autograder.gradebook.storing import stored_answers, stored_bases
 from autograder.grading.result import Result
 from autograder.intake.attempts import add_attempts, counting
 from autograder.intake.ledger import Attempt
@@ -105,7 +105,10 @@ def _set_marks_aside(state: OpenLesson, student: str, owner: str) -> None:
     folder = course.students_folder("autograded", student, lesson.name)
     kept = KeptMarks.load(course, lesson.name, student)
     if entry := state.gradebook.entries(lesson.name).get(student):
-        kept.keep(entry.by_hand, stored_bases(lesson, Result.load(folder)), owner)
+        result = Result.load(folder)
+        kept.keep(
+            entry.by_hand, stored_bases(lesson, result), stored_answers(lesson, result), owner
+        )
     kept.save(course, lesson.name, student)
     state.gradebook.delete_submission(lesson.name, student)
     shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy.exc import DatabaseError
@@ -12,6 +12,7 @@ from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
 from autograder.course.releases import remember_versions
 from autograder.gradebook.database import CourseGradebook
+from autograder.gradebook.marking_tables import MarkingRecords
 from autograder.intake.attempt_store import AttemptStore
 from autograder.intake.class_list import ClassList
 from autograder.intake.ledger import Extension, Ledger
@@ -37,6 +38,8 @@ class OpenCourse:
         """Read a lesson, and bring the records into line with it and with each other."""
         lesson = Lesson.read(self.course, self.course.lesson_called(name))
         self.gradebook.register(lesson)
+        dropped = self.gradebook.records(lesson.name).all("dropped", tuple[str, str])
+        lesson = replace(lesson, dropped=frozenset(dropped.values()))
         remember_versions(self.course, lesson.name, list(lesson.current_versions.values()))
         store = AttemptStore(self.course, lesson)
         store.finish_placing()
@@ -53,6 +56,10 @@ class OpenLesson(OpenCourse):
     @property
     def ledger(self) -> Ledger:
         return self.store.ledger
+
+    @property
+    def records(self) -> MarkingRecords:
+        return self.gradebook.records(self.lesson.name)
 
     def holder_for(self, student: str) -> str:
         """Return whose submission stands for a student: their own, or else their group's."""
@@ -87,9 +94,9 @@ class OpenLesson(OpenCourse):
 
 
 @contextmanager
-def open_course(course: Course) -> Iterator[OpenCourse]:
+def open_course(course: Course, wait: bool = True) -> Iterator[OpenCourse]:
     try:
-        with course.locked(), CourseGradebook(course) as gradebook:
+        with course.locked(wait), CourseGradebook(course) as gradebook:
             yield OpenCourse(course, gradebook, ClassList(course, gradebook.students()))
     except DatabaseError as error:
         raise UserError(

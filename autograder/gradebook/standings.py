@@ -1,7 +1,7 @@
 """Where each student stands now, with manual marks, late penalties and holds counted."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -9,10 +9,13 @@ from typing import Any
 from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.common.files import digest
+from autograder.course.lesson import Lesson
 from autograder.course.submitted import submitted_files, submitters
-from autograder.gradebook.entries import Entry, Key
+from autograder.gradebook.entries import Entry, Grade, Key, question_id
 from autograder.gradebook.kept_marks import KeptMarks
+from autograder.gradebook.offers import offers
 from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.rubrics import Rubric
 from autograder.gradebook.storing import current_result
 from autograder.grading.fingerprints import work_digest
 from autograder.grading.result import Result
@@ -33,6 +36,7 @@ class Standing:
     result: Result
     entry: Entry
     points: float
+    rubrics: Mapping[str, Rubric]  # by question
     seconds_late: float = 0
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     reasons_to_hold: list[str] = field(default_factory=list)  # whether or not they were accepted
@@ -81,6 +85,11 @@ class Standing:
     def _open(self, reasons: list[str]) -> list[str]:
         return [text for text in reasons if self.acceptance(text) not in self.history.accepted]
 
+    def accept_holds(self, history: History) -> None:
+        """Record in the student's history that the mark may stand."""
+        accepted = map(self.acceptance, [*self.reasons_to_hold, *self.doubts])
+        history.accepted = sorted({*history.accepted, *accepted})
+
     @property
     def holds(self) -> list[str]:
         return self._open(self.reasons_to_hold) if self.is_graded else []
@@ -127,6 +136,8 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
     assigner = AssignLatePenalties(config=course.config)
     plugin = assigner.plugin_class(parent=assigner)
     handed_in = set(submitters(course, lesson.name))
+    disputed = {(o.student, o.question) for o in offers(state.records) if o.is_open}
+    rubrics = state.records.all("rubric", Rubric)
     groups = defaultdict(list)
     for holder in sorted(handed_in & histories.keys()):
         for member in histories[holder].members:
@@ -142,10 +153,16 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
             result = Result(
                 "", _NOT_GRADED, work=work_digest(submitted_files(course, lesson.name, name))
             )
-        entry = Entry(None, None) if result.cause else entries[name]
+        entry = Entry(None, None) if result.cause else _what_counts(entries[name], lesson)
         history = histories.get(name, History())
         standing = Standing(
-            state.class_list.get(name), history, counting(history), result, entry, lesson.points
+            state.class_list.get(name),
+            history,
+            counting(history),
+            result,
+            entry,
+            lesson.points,
+            rubrics,
         )
         granted = [e for m in history.members if (e := histories.get(m, History()).extension)]
         standing.seconds_late = _seconds_late(
@@ -153,14 +170,16 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
         )
         if standing.seconds_late:
             standing.penalties = _penalties(standing, plugin)
-        standing.reasons_to_hold = _reasons_to_hold(standing)
+        standing.reasons_to_hold = [
+            text for text in _reasons_to_hold(standing) if not _is_about_dropped(text, lesson)
+        ]
         standing.reasons_to_hold += _overlaps(state, standing, groups)
         if are_names_known and standing.is_anonymous:
             standing.reasons_to_hold.append(
                 "This is anonymous, and no named file is the same upload. Say whose it is with: "
                 "pca-course link"
             )
-        standing.to_confirm = _to_confirm(state, standing)
+        standing.to_confirm = _to_confirm(state, standing, disputed)
         yield standing
 
 
@@ -179,6 +198,28 @@ def by_student(state: OpenLesson, submissions: list[Standing]) -> list[Standing]
         ]
         placed.update(members)
     return found
+
+
+def _what_counts(entry: Entry, lesson: Lesson) -> Entry:
+    """Leave out dropped cells. One worth 0 waits for nobody, and gives only extra credit."""
+    grades = {
+        key: grade if lesson.worth[key] else Grade(0, None, grade.extra, needs_marking=False)
+        for key, grade in entry.grades.items()
+        if key in lesson.worth
+    }
+    return replace(entry, grades=grades)
+
+
+def _is_about_dropped(reason: str, lesson: Lesson) -> bool:
+    """Whether a reason names exercises, and none of them counts."""
+    named = [
+        lesson.worth.get((notebook.name, notebook.released[at].name))
+        for notebook in lesson.notebooks
+        for exercise in notebook.exercises
+        if f"“{exercise.title}”" in reason
+        for at in exercise.marked
+    ]
+    return bool(named) and not any(named)
 
 
 def _reasons_to_hold(standing: Standing) -> list[str]:
@@ -207,7 +248,7 @@ def _overlaps(
             )
 
 
-def _to_confirm(state: OpenLesson, standing: Standing) -> list[str]:
+def _to_confirm(state: OpenLesson, standing: Standing, disputed: Collection[Key]) -> list[str]:
     outdated = [key for key in standing.unmarked if standing.entry.grades[key].is_by_hand]
     if not outdated:
         return []
@@ -219,6 +260,8 @@ def _to_confirm(state: OpenLesson, standing: Standing) -> list[str]:
         note = (
             f"“{title}” has changed since it was marked, or its points, or code that it rests on."
         )
+        if (standing.student.id, question_id((name, cell))) in disputed:
+            note = f"Markers disagree on “{title}”."
         earlier = kept.given_for((name, cell), standing.result.bases[name][cell])
         if earlier and earlier.score is not None:
             note += f" This very answer was once given {earlier.score:g}."

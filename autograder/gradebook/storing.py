@@ -50,6 +50,19 @@ def stored_bases(lesson: Lesson, result: Result | None) -> dict[Key, Basis]:
     return {(name, cell): basis for name, cells in bases.items() for cell, basis in cells.items()}
 
 
+def stored_answers(lesson: Lesson, result: Result | None) -> dict[Key, str]:
+    """Return the text of the answer that each marked cell is about."""
+    return {
+        (notebook.name, notebook.released[at].name): "\n\n".join(
+            work.source for work in own.work.get(notebook.released[exercise.answer].name, [])
+        )
+        for notebook in lesson.notebooks
+        if result and (own := result.notebooks.get(notebook.name))
+        for exercise in notebook.exercises
+        for at in exercise.marked
+    }
+
+
 def store_result(
     course: Course, lesson: Lesson, graded: Graded, entry: Entry | None, gradebook: CourseGradebook
 ) -> bool:
@@ -75,7 +88,7 @@ def store_result(
         for k, m in by_hand.items()
         if k not in now or (k in changed and not m.needs_confirming)
     }
-    kept.keep(outgoing, before)
+    kept.keep(outgoing, before, stored_answers(lesson, earlier))
     kept.save(course, lesson.name, student)
     restored = kept.give_back(now, by_hand)
     scores = {

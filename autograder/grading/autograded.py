@@ -1,10 +1,8 @@
-"""The notebook that the marker sees in the formgrader. It holds no hidden test and no script."""
+"""The notebook that nbgrader's own tools show. It holds no hidden test and no script."""
 
-import re
 from typing import Any
 
 from autograder.common.markdown import inert_html
-from autograder.course.nbgrader_setup import GUIDE_TAG
 from autograder.judging.marks import Run
 from autograder.notebooks.cells import Role
 from autograder.notebooks.lesson_notebook import Notebook
@@ -32,9 +30,6 @@ def autograded_notebook(
         cells.append(cell)
         if original and step.position is not None:
             cell["metadata"] = {"nbgrader": original.nbgrader} if original.nbgrader else {}
-            if original.is_manual:
-                guide = _prose(_guide(notebook.solution[step.position].source, original.kind))
-                cells.append(guide | {"metadata": {"tags": [GUIDE_TAG]}})
     return {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
         "metadata": notebook.released_file.metadata,
@@ -45,9 +40,3 @@ def autograded_notebook(
 
 def _prose(source: str) -> dict[str, Any]:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
-
-
-def _guide(solution: str, kind: str) -> str:
-    text = re.sub(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$", "", solution, flags=re.M).strip()
-    lines = (f"```\n{text}\n```" if kind == "code" else text).splitlines()
-    return "\n".join(f"> {line}" for line in ["*For the marker only.*", "", *lines])

@@ -22,7 +22,7 @@ from autograder.sandbox.launch import Launcher, usable_cores
 class Graded:
     student: str
     result: Result
-    notebooks: dict[str, Any] = field(default_factory=dict)  # as the formgrader is to show them
+    notebooks: dict[str, Any] = field(default_factory=dict)  # for autograded/
     machine_fault: str = ""
 
 

@@ -29,8 +29,8 @@ def new_result(lesson: Lesson, files: Mapping[str, bytes], limits: Limits) -> Re
 def grade_submission(
     lesson: Lesson, files: Mapping[str, bytes], launcher: Launcher, limits: Limits
 ) -> tuple[Result, dict[str, Any]]:
-    """Return the result, and each notebook as the formgrader is to show it."""
-    result, for_formgrader = new_result(lesson, files, limits), {}
+    """Return the result, and each notebook as nbgrader's own tools are to show it."""
+    result, autograded = new_result(lesson, files, limits), {}
     choice = choose(files, lesson, limits)
     findings.on_choice(result, lesson, choice)
     if result.cause:
@@ -56,10 +56,8 @@ def grade_submission(
         findings.on_blanks(
             result, notebook, chosen, sorted(own.keys() - {*run.files.read, *lesson.files})
         )
-        for_formgrader[notebook.name] = autograded_notebook(
-            notebook, repaired.steps, run, result.notes
-        )
-    return result, for_formgrader
+        autograded[notebook.name] = autograded_notebook(notebook, repaired.steps, run, result.notes)
+    return result, autograded
 
 
 def _own_files(files: Mapping[str, bytes], notebook_file: str) -> dict[str, bytes]:

@@ -24,15 +24,30 @@ def fill_canvas(
     encoding: str | None,
 ) -> tuple[bytes, list[str]]:
     """Return the file with the marks in it, and notes on what was done."""
-    needs = "the columns Student and ID. Export it from Canvas's gradebook, and give that file"
-    sheet = Sheet.read(
-        path, lambda rows: "id" in rows[0][1:4] and len(rows[0]) > 2, needs, encoding
+    sheet = read_canvas(path, encoding)
+    notes = fill_column(
+        state, standings, sheet, canvas_column(sheet, path, title or state.lesson.name)
     )
+    return sheet.as_bytes(), notes
+
+
+def read_canvas(path: Path, encoding: str | None) -> Sheet:
+    needs = "the columns Student and ID. Export it from Canvas's gradebook, and give that file"
+    return Sheet.read(path, lambda rows: "id" in rows[0][1:4] and len(rows[0]) > 2, needs, encoding)
+
+
+def canvas_column(sheet: Sheet, path: Path, title: str) -> int:
     # Canvas numbers its assignments, and makes a new one of a column that is added after Section.
     after = range(1 + (sheet.column("section", "id") or 0), len(sheet.titles))
     numbered = [at for at in after if re.search(r"\(\d+\)$", sheet.titles[at])]
-    named = [at for at in after if sheet.column(title_key(title or state.lesson.name)) == at]
-    position = pick_column(sheet, path, [title or state.lesson.name], sorted({*numbered, *named}))
+    named = [at for at in after if sheet.column(title_key(title)) == at]
+    return pick_column(sheet, path, [title], sorted({*numbered, *named}))
+
+
+def fill_column(
+    state: OpenLesson, standings: list[Standing], sheet: Sheet, position: int
+) -> list[str]:
+    """Write one lesson's marks into the sheet, and return notes on what was done."""
     rows = [row for row in sheet.rows() if sheet.first(row, "id")]
     cells = {row: sheet.get(row, position).upper() for row in rows}
     closed = {row: _CLOSED[text] for row, text in cells.items() if text in _CLOSED}
@@ -47,7 +62,7 @@ def fill_canvas(
     if anonymous and not matched:
         raise UserError(advice)
     notes = fill(column, matched, standings, state.lesson.points)
-    return sheet.as_bytes(), [*notes, advice] if anonymous else notes
+    return [*notes, advice] if anonymous else notes
 
 
 def _points_possible(sheet: Sheet, position: int) -> float | None:

@@ -56,14 +56,17 @@ class Report:
 
     def add(self, standing: Standing) -> None:
         for notebook in self._lesson.notebooks:
-            for outcome in filter(lambda outcome: outcome.parts, outcomes(notebook, standing)):
+            for outcome in filter(lambda outcome: outcome.points, outcomes(notebook, standing)):
                 title = outcome.exercise.title
                 key = notebook.name, outcome.exercise.answer
                 tally = self._tallies.setdefault(key, ExerciseTally(title, outcome.points))
                 tally.unmarked += outcome.is_unmarked
                 tally.scores += [] if outcome.is_unmarked else [outcome.score]
-                tally.unattempted += outcome.parts[0].mark.state == State.UNATTEMPTED
-                for mark in (part.mark for part in outcome.parts if part.mark.mistake):
+                is_blank = outcome.parts[0].mark.state == State.UNATTEMPTED
+                tally.unattempted += is_blank and not outcome.score
+                for mark in (
+                    part.mark for part in outcome.parts if part.is_diagnosed and part.mark.mistake
+                ):
                     # Option (a) of one question has nothing to do with option (a) of the next.
                     slip = self._slips[mark.mistake, title if mark.mistake_is_option else ""]
                     slip.message = slip.message or mark.message

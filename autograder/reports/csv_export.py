@@ -1,6 +1,9 @@
 """Marks as a plain CSV."""
 
 from autograder.common.spreadsheet import write_rows
+from autograder.course.lesson import Lesson
+from autograder.gradebook.entries import Key
+from autograder.gradebook.mark_log import LogLine
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.intake.names import Student
@@ -9,7 +12,10 @@ from autograder.reports.filling import as_number
 _TITLES = "student_id name email lms_id score max_score late_penalty status notes extension group"
 
 
-def plain_csv(state: OpenLesson, standings: list[Standing], absent: list[Student]) -> bytes:
+def plain_csv(
+    state: OpenLesson, standings: list[Standing], absent: list[Student], by_exercise: bool = False
+) -> bytes:
+    """Return a row for each student and, `by_exercise`, a further column for each exercise."""
     most = as_number(state.lesson.points)
 
     def row(who: Student, marks: list[str], group: Student | None = None) -> list[str]:
@@ -27,11 +33,52 @@ def plain_csv(state: OpenLesson, standings: list[Standing], absent: list[Student
             group.label if group else "",
         ]
 
-    rows = [_TITLES.split()]
+    exercises = _exercises(state.lesson) if by_exercise else []
+    rows = [[*_TITLES.split(), *(title for title, _ in exercises)]]
     for standing in standings:
         score, penalty = as_number(standing.total), as_number(standing.penalty or None)
         marks = [score, most, penalty, standing.status, " ".join(standing.attention)]
-        rows.append(row(standing.student, marks, standing.group))
-    rows += [row(student, ["", most, "", "not handed in", ""]) for student in absent]
+        scores = [as_number(_score(standing, keys)) for _, keys in exercises]
+        rows.append(row(standing.student, marks, standing.group) + scores)
+    nothing = ["", most, "", "not handed in", ""]
+    return as_csv(rows + [row(student, nothing) + [""] * len(exercises) for student in absent])
+
+
+def log_csv(state: OpenLesson) -> bytes:
+    rows = [
+        [
+            state.course.shown(line.time),
+            line.marker,
+            line.student,
+            line.question,
+            line.before,
+            line.after,
+        ]
+        for line in state.records.log(LogLine)
+    ]
+    return as_csv([["time", "marker", "student_id", "question", "before", "after"], *rows])
+
+
+def as_csv(rows: list[list[str]]) -> bytes:
     # Without the byte-order mark, Excel misreads accented names.
     return write_rows(rows).encode("utf-8-sig")
+
+
+def _exercises(lesson: Lesson) -> list[tuple[str, list[Key]]]:
+    """Return the title of each exercise's column, with its cells that count."""
+    found = []
+    for notebook in lesson.notebooks:
+        prefix = f"{notebook.name}: " if len(lesson.notebooks) > 1 else ""
+        for exercise in notebook.exercises:
+            cells = [(notebook.name, notebook.released[at].name) for at in exercise.marked]
+            if keys := [key for key in cells if key in lesson.worth]:
+                points = sum(lesson.worth[key] for key in keys)
+                found.append((f"{prefix}{exercise.title} (out of {points:g})", keys))
+    return found
+
+
+def _score(standing: Standing, keys: list[Key]) -> float | None:
+    if not standing.is_graded or standing.given is not None or standing.holds:
+        return None
+    grades = [standing.entry.grades[key] for key in keys if key in standing.entry.grades]
+    return None if any(g.needs_marking for g in grades) else sum(g.score for g in grades)

@@ -6,10 +6,11 @@ from autograder.common.files import digest, write_file
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
 from autograder.course.submitted import EXCHANGE_FILES, SECRET
-from autograder.gradebook.entries import Grade
+from autograder.gradebook.entries import Grade, question_id
 from autograder.gradebook.standings import Standing
 from autograder.judging.marks import Mark
 from autograder.judging.work import Work
+from autograder.notebooks.guides import RubricItem
 from autograder.notebooks.lesson_notebook import Exercise, Notebook
 from autograder.reports.render import render
 
@@ -22,6 +23,19 @@ class Part:
     points: float
     grade: Grade
     mark: Mark
+    ticked: list[RubricItem]
+
+    @property
+    def is_overridden(self) -> bool:
+        """Whether a person has given a score other than the automatic one."""
+        return self.mark.score is not None and self.grade.manual not in (None, self.mark.score)
+
+    @property
+    def is_diagnosed(self) -> bool:
+        """Whether the check's verdict still explains the score, or the part of it that was lost."""
+        return not self.is_overridden or (
+            bool(self.mark.mistake) and self.grade.score < self.points
+        )
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class Outcome:
     work: list[Work]
     parts: list[Part]
     comments: list[str]
+    is_dropped: bool
 
     @property
     def points(self) -> float:
@@ -39,7 +54,7 @@ class Outcome:
 
     @property
     def score(self) -> float:
-        return sum(part.grade.score for part in self.parts)
+        return round(sum(part.grade.score for part in self.parts), 2)
 
     @property
     def is_unmarked(self) -> bool:
@@ -55,15 +70,24 @@ def outcomes(notebook: Notebook, standing: Standing) -> list[Outcome]:
         for at in exercise.marked:
             cell = notebook.released[at]
             label = "Hidden test" if notebook.is_hidden(at) else "Check"
-            grade = standing.entry.grades[notebook.name, cell.name]
+            if not (grade := standing.entry.grades.get((notebook.name, cell.name))):
+                continue
+            rubric = standing.rubrics.get(question_id((notebook.name, cell.name)), ())
+            ticked = [item for item in rubric if item.id in grade.items]
             label = "Marked by hand" if cell.is_manual else label
-            parts.append(Part(label, cell.points or 0, grade, result.marks[cell.name]))
+            parts.append(Part(label, cell.points or 0, grade, result.marks[cell.name], ticked))
         name = notebook.released[exercise.answer].name
         comment = standing.entry.comments.get((notebook.name, name))
-        found.append(
-            Outcome(exercise, result.work.get(name, []), parts, [comment] if comment else [])
-        )
+        work, is_dropped = result.work.get(name, []), bool(exercise.marked) and not parts
+        found.append(Outcome(exercise, work, parts, [comment] if comment else [], is_dropped))
     return found
+
+
+def _subtotal(lesson: Lesson, notebook: str, standing: Standing) -> tuple[str, float, float]:
+    """Return a notebook's name, with what it earned and what it is worth."""
+    grades, keys = standing.entry.grades, [key for key in lesson.worth if key[0] == notebook]
+    earned = sum(grades[key].score for key in keys if key in grades)
+    return notebook, earned, sum(lesson.worth[key] for key in keys)
 
 
 def write_feedback(course: Course, lesson: Lesson, standing: Standing) -> None:
@@ -77,6 +101,12 @@ def write_feedback(course: Course, lesson: Lesson, standing: Standing) -> None:
             standing=standing,
             notes=standing.counting.notes + standing.result.notes_for_student,
             outcomes=outcomes(notebook, standing),
+            worth=_subtotal(lesson, notebook.name, standing)[2],
+            others=[
+                _subtotal(lesson, other.name, standing)
+                for other in lesson.notebooks
+                if other is not notebook
+            ],
             elsewhere=result.elsewhere if result else [],
         )
         write_file(folder / f"{notebook.name}.html", page)

@@ -1,6 +1,7 @@
 """The templates, in which every value is escaped unless it has been through `as_html`."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,6 +9,7 @@ from markupsafe import Markup
 
 from autograder.checks.engine import verdict
 from autograder.common.markdown import as_html, lesson_html
+from autograder.judging.work import Work
 
 _pages = Environment(
     loader=PackageLoader("autograder"),
@@ -28,3 +30,8 @@ _pages.filters |= {
 
 def render(template: str, **values: Any) -> str:
     return _pages.get_template(template).render(**values)
+
+
+def render_cells(cells: Sequence[Work]) -> str:
+    """Return a student's cells, with their outputs, as HTML."""
+    return render("cells.html", cells=cells).strip()

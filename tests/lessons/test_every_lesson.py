@@ -17,9 +17,10 @@ from autograder.course.folder import Course
 from autograder.course.handout import find_needs, front_page, handed_out
 from autograder.course.lesson import Lesson
 from autograder.demo.damage import saved
-from autograder.demo.simulate import attempt, model_answer, typical_mistakes
+from autograder.demo.simulate import attempt, typical_mistakes
 from autograder.grading.submission import grade_submission
 from autograder.notebooks.cells import Role
+from autograder.notebooks.guides import model_answer
 from autograder.notebooks.recognising import which_notebook
 
 COURSE = Course(ROOT)

@@ -1,0 +1,48 @@
+"""Each question's rubric, and the score that its ticks give."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from autograder.course.lesson import Lesson
+from autograder.gradebook.entries import question_id
+from autograder.gradebook.marking_tables import MarkingRecords
+from autograder.notebooks.guides import RubricItem, read_guide
+
+Rubric = tuple[RubricItem, ...]
+
+# Every question has these two items, besides its rubric's.
+FULL_MARKS, NO_MARKS = "full", "none"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The score is that of the ticked `items`, plus `adjust`. With neither, there is no mark."""
+
+    items: tuple[str, ...] = ()
+    adjust: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    comment: str = ""
+    unconfirmed: bool = False
+
+
+def rubrics_of(lesson: Lesson, records: MarkingRecords) -> dict[str, Rubric]:
+    """Return the solution's rubrics by question, or the gradebook's once they have been used."""
+    written = {
+        question_id((notebook.name, cell.name)): read_guide(cell).rubric if cell.is_manual else ()
+        for notebook in lesson.notebooks
+        for cell in notebook.solution
+        if cell.points is not None
+    }
+    return written | records.all("rubric", Rubric)
+
+
+def ticked_score(items: Collection[str], rubric: Rubric, points: float) -> float:
+    if not items or NO_MARKS in items:
+        return 0
+    return within(points + sum(item.points for item in rubric if item.id in items), points)
+
+
+def within(score: float, points: float) -> float:
+    return round(max(0, min(points, score)), 4)

@@ -1,0 +1,155 @@
+"""The class's answers to each question, grouped and in order, as the marking page shows them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from autograder.checks.engine import verdict
+from autograder.checks.engine.verdict import State
+from autograder.common.files import digest
+from autograder.gradebook.kept_marks import KeptMarks
+from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.standings import Standing
+from autograder.gradebook.storing import stored_bases
+from autograder.judging.work import Work
+from autograder.marking.mark_book import MarkBook, answer_version
+from autograder.marking.questions import Question
+from autograder.marking.related_work import handed_in_pictures
+from autograder.marking.similarity import similar_order
+from autograder.reports.render import render_cells
+from autograder.sandbox.outputs import errors_in
+
+_PICTURE = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]+")
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An answer as it was when it was marked, with that mark in words."""
+
+    html: str
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Answers of one `group` are marked as one. `automatic` is None if a person must decide."""
+
+    student: str  # their handle
+    version: str
+    group: str
+    heading: str  # HTML: what the group has in common
+    html: str
+    automatic: float | None
+    extra: float | None
+    earlier: Earlier | None
+    text: str = field(repr=False)
+
+
+class AnswerSheet:
+    """Takes the submissions one at a time, and keeps of each only what needs marking."""
+
+    def __init__(self, state: OpenLesson, book: MarkBook) -> None:
+        self._state, self._book = state, book
+        self._answers: dict[str, list[Answer]] = {question: [] for question in book.questions}
+
+    def add(self, standing: Standing, hide: Callable[[str], str] = str) -> None:
+        """Take a submission's answers, passing their text through `hide`."""
+        if standing.result.cause or standing.given is not None:
+            return
+        bases = stored_bases(self._state.lesson, standing.result)
+        # "See my picture" is the same answer only if the picture is the same.
+        beside = handed_in_pictures(self._state.course, self._state.lesson, standing.student.id)
+        beside += [
+            w.source
+            for own in standing.result.notebooks.values()
+            for w in own.elsewhere
+            if w.kind != "code"
+        ]
+        for question in self._book.questions.values():
+            grade = standing.entry.grades.get(question.key)
+            if not grade or not (
+                question.is_written or grade.is_by_hand or (grade.auto or 0) < question.points
+            ):
+                continue
+            own = standing.result.notebooks[question.key[0]]
+            work = [
+                replace(part, source=hide(part.source))
+                for part in own.work.get(question.answer_key[1], [])
+            ]
+            text = "\n\n".join(part.source for part in work)
+            group, heading = _group(question, standing, text, beside)
+            self._answers[question.id].append(
+                Answer(
+                    student=self._book.handle(standing.student.id),
+                    version=answer_version(question, bases[question.key]),
+                    group=digest(ascii(group).encode())[:12],
+                    heading=verdict.as_html(heading),
+                    html=render_cells(work if question.is_written else _with_errors_only(work)),
+                    automatic=grade.auto,
+                    extra=grade.extra,
+                    earlier=self._earlier(question, standing, hide),
+                    text=text,
+                )
+            )
+
+    def _earlier(
+        self, question: Question, standing: Standing, hide: Callable[[str], str]
+    ) -> Earlier | None:
+        grade = standing.entry.grades[question.key]
+        if not (grade.is_by_hand and grade.needs_marking):
+            return None
+        kept = KeptMarks.load(self._state.course, self._state.lesson.name, standing.student.id)
+        known = [k for k in kept.marks if (k.notebook, k.cell) == question.key and k.answer]
+        if not known:
+            return None
+        return Earlier(answer_html(question, hide(known[-1].answer)), known[-1].mark.score)
+
+    def in_order(self) -> Mapping[str, list[Answer]]:
+        return {
+            question: list(_in_order(answers, self._book.questions[question].is_written))
+            for question, answers in self._answers.items()
+        }
+
+
+def answer_html(question: Question, text: str) -> str:
+    return render_cells([Work("code" if question.is_code else "markdown", text, [])])
+
+
+def _with_errors_only(work: list[Work]) -> list[Work]:
+    return [replace(w, outputs=[o for o in w.outputs if errors_in([o])]) for w in work]
+
+
+def _group(
+    question: Question, standing: Standing, text: str, beside: list[str]
+) -> tuple[object, str]:
+    """Return what an answer shares with those that deserve the same mark, and that in words."""
+    mark = standing.result.notebooks[question.key[0]].marks[question.key[1]]
+    if standing.holds and mark.score is not None:  # the real answer may be elsewhere
+        return standing.student.id, f"This submission is held. {mark.message}"
+    if question.is_written and mark.score == 0:
+        return "blank", "Blank."
+    if question.is_written:
+        # In a project, the same words may be true of one student's analysis and not of another's.
+        basis = standing.result.bases.get(question.key[0], {}).get(question.key[1])
+        words = text if question.is_code else " ".join(text.split())
+        return (words, beside, basis and question.is_on_own_work and (basis.code, basis.data)), ""
+    if mark.mistake:
+        return (mark.score, mark.mistake), f"Mistake: {mark.mistake}. {mark.message}"
+    if mark.state == State.UNATTEMPTED:
+        return "blank", "Not attempted."
+    return (mark.score, mark.message, text), mark.message
+
+
+def _in_order(answers: list[Answer], is_written: bool) -> Iterator[Answer]:
+    """Yield written answers so that like follows like, and failures by the size of their group."""
+    groups: dict[str, list[Answer]] = {}
+    for answer in sorted(answers, key=lambda answer: answer.student):  # not by name
+        groups.setdefault(answer.group, []).append(answer)
+    members = list(groups.values())
+    if is_written:
+        order = similar_order([_PICTURE.sub("", group[0].text) for group in members])
+        members = [members[at] for at in order]
+    else:
+        members.sort(key=len, reverse=True)
+    for group in members:
+        yield from group

@@ -1,0 +1,102 @@
+"""A lesson's marked cells, as the marking page shows them."""
+
+from dataclasses import dataclass, replace
+
+import nbformat
+
+from autograder.common.markdown import lesson_html
+from autograder.course.lesson import Lesson
+from autograder.gradebook.entries import Key, question_id
+from autograder.notebooks.cells import Cell, as_cell
+from autograder.notebooks.guides import Guide, read_guide
+from autograder.notebooks.lesson_notebook import Exercise, Notebook
+
+
+@dataclass(frozen=True)
+class Question:
+    """One marked cell. `prompt`, `guide` and `model_answer` are HTML."""
+
+    key: Key
+    answer_key: Key  # of the answer's cell, which holds the comment
+    title: str
+    points: float
+    is_written: bool
+    is_code: bool
+    is_on_own_work: bool  # whether it may describe an analysis of the student's own
+    prompt: str
+    figures: list[str]
+    guide: str
+    model_answer: str
+
+    @property
+    def id(self) -> str:
+        return question_id(self.key)
+
+
+def questions_of(lesson: Lesson) -> dict[str, Question]:
+    """Return the questions that count, by id, with the written ones first."""
+    found = []
+    for notebook, path in zip(lesson.notebooks, lesson.solutions, strict=True):
+        drawn = _pictures(nbformat.read(path, as_version=4).cells)
+        found += [
+            _question(notebook, exercise, at, drawn)
+            for exercise in notebook.exercises
+            for at in exercise.marked
+            if lesson.worth.get((notebook.name, notebook.released[at].name))
+        ]
+    return {q.id: q for q in sorted(found, key=lambda question: not question.is_written)}
+
+
+def _pictures(cells: list[nbformat.NotebookNode]) -> list[tuple[Cell, list[str]]]:
+    """Return each cell of a solution, with the pictures that were saved under it."""
+    return [
+        (
+            as_cell(cell),
+            [
+                f"data:{mime};base64,{''.join(output.data[mime].split())}"
+                for output in cell.get("outputs", [])
+                for mime in ("image/png", "image/jpeg")
+                if mime in output.get("data", {})
+            ],
+        )
+        for cell in cells
+    ]
+
+
+def _question(
+    notebook: Notebook, exercise: Exercise, at: int, drawn: list[tuple[Cell, list[str]]]
+) -> Question:
+    cell, answer = notebook.released[at], notebook.solution[exercise.answer]
+    guide = read_guide(notebook.solution[at] if cell.is_manual else answer)
+    if guide.figures is None and notebook.untested_code:  # the solution's are not the student's
+        guide = replace(guide, figures=())
+    title = exercise.title
+    if len(exercise.marked) > 1:
+        kind = "hidden test" if notebook.is_hidden(at) else "by hand" if cell.is_manual else "check"
+        title += f" ({kind})"
+    return Question(
+        key=(notebook.name, cell.name),
+        answer_key=(notebook.name, answer.name),
+        title=title.replace("`", ""),
+        points=cell.points or 0,
+        is_written=cell.is_manual,
+        is_code=answer.kind == "code",
+        is_on_own_work=bool(notebook.untested_code),
+        prompt=lesson_html(exercise.prompt),
+        figures=_figures(cell, guide, drawn) if cell.is_manual else [],
+        guide=lesson_html(guide.advice),
+        model_answer=lesson_html(guide.model_answer),
+    )
+
+
+def _figures(question: Cell, guide: Guide, drawn: list[tuple[Cell, list[str]]]) -> list[str]:
+    """Return the figures that the guide names, or else the last one before the question."""
+    if guide.figures is not None:
+        named = {name: pictures for cell, pictures in drawn for name in (cell.id, cell.name)}
+        return [picture for name in guide.figures for picture in named.get(name, [])]
+    latest: list[str] = []
+    for cell, pictures in drawn:
+        if cell.name == question.name:
+            break
+        latest = pictures or latest
+    return latest

@@ -1,0 +1,134 @@
+"""Divides the marking among markers, as one page each that needs no server and names nobody."""
+
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from autograder.common.errors import UserError
+from autograder.common.files import digest
+from autograder.common.records import Json, as_json
+from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.standings import standings
+from autograder.grading.result import Result
+from autograder.intake.names import Student
+from autograder.marking.answers import Answer, AnswerSheet
+from autograder.marking.mark_book import MarkBook
+from autograder.marking.page import page_html, questions_data
+from autograder.marking.related_work import related_work
+
+Share = dict[str, list[Answer]]  # by question
+
+_PICTURE = re.compile(r'(?<= )src="(data:image/[^"]+)"')
+_SHORTEST_NAME = 5  # a shorter id, such as 81, is more likely to be part of the answer
+
+
+def divide(state: OpenLesson, book: MarkBook, count: int, by_question: bool) -> list[Share]:
+    """Return the written answers that wait for a mark, in `count` shares of about one size."""
+    sheet = AnswerSheet(state, book)
+    for standing in standings(state):
+        sheet.add(standing, _hiding(state, standing.student.id))
+    waiting = {}
+    for name, answers in sheet.in_order().items():
+        question = book.questions[name]
+        marks = {a.student: book.mark(book.students[a.student], question) for a in answers}
+        waiting[name] = [
+            answer
+            for answer in answers
+            if question.is_written
+            and not any(offer.is_open for offer in book.offers[book.students[answer.student], name])
+            and (
+                marks[answer.student].unconfirmed
+                or (marks[answer.student].adjust is None and answer.automatic is None)
+            )
+        ]
+    shares: list[Share] = [{} for _ in range(count)]
+    # Identical answers stay together, and so get one mark.
+    pieces = [
+        [(name, answer) for answer in group]
+        for name, answers in waiting.items()
+        for _, group in groupby(answers, key=lambda answer: answer.group)
+    ]
+    if not by_question:
+        pairs = sorted((pair for piece in pieces for pair in piece), key=lambda p: p[1].student)
+        pieces = [list(own) for _, own in groupby(pairs, key=lambda pair: pair[1].student)]
+    if len(pieces) < count:
+        raise UserError(
+            f"There is marking for {len(pieces)} at most. Name fewer markers."
+            if pieces
+            else "No written answer is waiting for a mark."
+        )
+    owner = {
+        (name, answer.student): at * count // len(pieces)
+        for at, piece in enumerate(pieces)
+        for name, answer in piece
+    }
+    for name, answers in waiting.items():
+        for answer in answers:
+            shares[owner[name, answer.student]].setdefault(name, []).append(answer)
+    return shares
+
+
+def share_page(state: OpenLesson, book: MarkBook, marker: str, share: Share) -> str:
+    """Return a marker's page, and record what it holds so that its marks can be merged."""
+    share_id, pictures = secrets.token_hex(8), {}
+
+    def once(found: re.Match[str]) -> str:
+        pictures[key := digest(found[1].encode())[:16]] = found[1]
+        return f'data-picture="{key}"'
+
+    work = {}
+    for handle in sorted({answer.student for answers in share.values() for answer in answers}):
+        student = book.students[handle]
+        result = Result.load(state.course.students_folder("autograded", student, state.lesson.name))
+        assert result  # it has just given an answer
+        sections = related_work(
+            state.course, state.lesson, student, result, _hiding(state, student)
+        )
+        work[handle] = [replace(s, html=_PICTURE.sub(once, s.html)) for s in sections]
+    for name in share:
+        book.keep_rubric(name)
+    book.records.put("share", share_id, _texts(share))
+    data: Json = {
+        "marker": marker,
+        "share": share_id,
+        "class": {
+            "id": book.id,
+            "questions": questions_data(book.questions.values(), share),
+            "names": {},
+            "held": [],
+        },
+        "marks": {name: _marks(book, name, answers) for name, answers in share.items()},
+        "rubrics": {name: book.rubrics[name] for name in share},
+        "work": work,
+        "pictures": pictures,
+    }
+    return page_html(state.lesson.name, as_json(data))
+
+
+def _texts(share: Share) -> Mapping[str, Mapping[str, str]]:
+    return {name: {a.student: a.text for a in answers} for name, answers in share.items()}
+
+
+def _marks(book: MarkBook, name: str, answers: Sequence[Answer]) -> Json:
+    return {a.student: book.mark(book.students[a.student], book.questions[name]) for a in answers}
+
+
+def _hiding(state: OpenLesson, student: str) -> Callable[[str], str]:
+    """Return what takes a student's full name, id and address out of a text, and their group's."""
+    ids = [student, *state.ledger.history(student).members]
+    spellings = {text for own in ids for text in _spellings(state.class_list.get(own))}
+    patterns = [
+        r"[\s,_-]*".join(map(re.escape, text.split()))
+        for text in sorted(spellings, key=len, reverse=True)
+        if len(text) >= _SHORTEST_NAME
+    ]
+    known = re.compile(rf"(?<![^\W_])(?:{'|'.join(patterns)})(?![^\W_])", re.I)
+    return (lambda text: known.sub("[name]", text)) if patterns else str
+
+
+def _spellings(student: Student) -> list[str]:
+    first, last = student.first_name, student.last_name
+    names = [f"{first} {last}", f"{last} {first}"] if first and last else [student.name]
+    return [student.id, student.email, student.lms_user_id, *names]

@@ -1,0 +1,178 @@
+// What each key does.
+
+const TYPING_PAUSE_MS = 1500;
+const done = []; // steps that can be undone, each with where it was taken
+
+function act(changes) {
+  done.push({ step: save(changes), place: placeOf(unit()) });
+  flash("");
+}
+
+function changeMarks(change) {
+  const { question, answers } = unit();
+  const after = change(markOf(question, answers[0])), shown = markKey(markOf(question, answers[0]));
+  // A member of the group that someone else has marked since is left as they marked it.
+  const marks = answers.filter((answer) => markKey(markOf(question, answer)) === shown).map((answer) =>
+    ({ question: question.id, student: answer.student, version: answer.version, before: markOf(question, answer), after }));
+  if (markKey(after) !== shown || needsWeighing(question, answers[0])) act({ marks });
+}
+
+const tick = (id) => changeMarks((mark) => withToggled(unit().question, mark, id));
+
+function takeRival(at) {
+  const rival = rivalsOf(unit().question, unit().answers[0])[at];
+  if (rival) changeMarks(() => ({ ...rival.mark, unconfirmed: false }));
+}
+
+function keep() {
+  const { question, answers, held } = unit();
+  if (held?.version) {
+    act({ holds: [{ student: held.student, version: held.version, is_accepted: !book.accepted.includes(held.student) }] });
+  } else if (question && scoreOf(question, markOf(question, answers[0])) > question.points) {
+    flash("That mark is more than the question is now worth. Mark it afresh.");
+  } else if (question) {
+    changeMarks((mark) => ({ ...mark, unconfirmed: false }));
+  }
+}
+
+function undo() {
+  const last = done.pop();
+  if (!last) return flash("There is nothing to undo.");
+  save(reversed(last.step));
+  view.flash = "Undone.";
+  go(last.place);
+}
+
+function move(by) {
+  view.at = Math.max(0, Math.min(view.units.length - 1, view.at + by));
+  flash("");
+}
+
+function moveOn() {
+  const later = view.units.findIndex((some, at) => at > view.at && unitWaits(some));
+  const isReviewing = view.list !== QUEUE && unit() && !unit().question.is_written && view.at + 1 < view.units.length;
+  const next = later >= 0 ? later : isReviewing ? view.at + 1 : view.units.findIndex(unitWaits);
+  if (next >= 0) return move(next - view.at);
+  const list = firstWaitingList();
+  if (!list) return flash(share ? "All is marked. Press s, and send the file to the instructor." : "All is marked. Press Ctrl-C in the terminal to write the feedback.");
+  view.flash = "";
+  go({ list });
+}
+
+function turn(by) {
+  view.flash = "";
+  go({ list: lists().at((lists().indexOf(view.list) + by) % lists().length) });
+}
+
+// Returns whether what was typed is a mark. One that is not is never saved in part.
+function commitScore() {
+  const { question } = unit(), text = $("score").value.trim(), score = readNumber(text);
+  if (text && !(score >= 0 && score <= question.points)) {
+    flash(`“${text}” was not saved. Give a mark from 0 to ${question.points}.`);
+    return false;
+  }
+  changeMarks((mark) => {
+    if (!text) return { ...NO_MARK, comment: mark.comment };
+    const items = mark.unconfirmed || mark.items.includes(NONE) || mark.items.includes(FULL) ? [] : mark.items;
+    return { ...mark, items, adjust: rounded(score - tickedScore(question, items)), unconfirmed: false };
+  });
+  return true;
+}
+
+function commitComment() {
+  const comment = $("comment").value.trim();
+  if (unit()?.question && comment !== markOf(unit().question, unit().answers[0]).comment) changeMarks((mark) => ({ ...mark, comment }));
+}
+
+function dismiss() {
+  const [first] = saving.refused.splice(0);
+  if (!first) return;
+  unstore("refused", "all");
+  go({ list: first.change.question ?? QUEUE, question: first.change.question, student: first.change.student });
+}
+
+const ANYWHERE = {
+  Enter: moveOn,
+  ArrowRight: () => move(1),
+  ArrowLeft: () => move(-1),
+  ArrowDown: () => $("answer").scrollBy(0, 80),
+  ArrowUp: () => $("answer").scrollBy(0, -80),
+  "]": () => turn(1),
+  "[": () => turn(-1),
+  q: () => openDialog("Go to", ...[...$("questions").options].map(({ text, value: list }) =>
+    element("button", { className: "item", onclick: () => { $("dialog").close(); view.flash = ""; go({ list }); } }, text))),
+  u: undo,
+  d: dismiss,
+  "?": showKeys,
+  k: () => unit() && keep(),
+  w: () => unit() && showWork(),
+  i: () => { view.isOneByOne = !view.isOneByOne; go(placeOf(unit())); },
+  ...(share ? { s: () => { saveMarksFile(); drawStatus(); } } : { l: showLog, n: () => { view.showsNames = !view.showsNames; draw(); } }),
+};
+const ON_AN_ANSWER = {
+  m: () => $("score").select(),
+  c: () => $("comment").focus(),
+  r: reuseComment,
+  a: () => editRubric(true),
+  e: () => editRubric(false),
+  t: () => takeRival(0),
+  f: () => openDialog("Figure", ...unit().question.figures.map((src) => element("img", { src, alt: "The question's figure" }))),
+  g: () => openDialog("Model answer", markup(unit().question.model_answer || unit().question.guide)),
+};
+
+function actionFor(key) {
+  const question = unit()?.question, item = question && itemsOf(question).find((each) => each.key === key);
+  return book.class && (ANYWHERE[key] ?? (item ? () => tick(item.id) : question && ON_AN_ANSWER[key]));
+}
+
+const perform = async (action) => { try { await action(); } catch (error) { flash(error.message); } };
+
+function keyInDialog(event) {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key], choices = [...$("dialog-body").querySelectorAll("button.item")];
+  if (by && choices.length) {
+    event.preventDefault();
+    choices.at(Math.max(-1, choices.indexOf(document.activeElement) + by) % choices.length).focus();
+  } else if ("wfgl?".includes(event.key) && event.target.tagName !== "INPUT") {
+    $("dialog").close();
+  }
+}
+
+function keyInField(event) {
+  if (event.key !== "Escape" && (event.key !== "Enter" || event.shiftKey || event.isComposing)) return;
+  event.preventDefault();
+  if (event.target === $("score") && event.key === "Escape") $("score").value = scoreOf(unit().question, markOf(unit().question, unit().answers[0])) ?? "";
+  else if (event.target === $("score") && !commitScore()) return $("score").select();
+  $("answer").focus();
+}
+
+addEventListener("keydown", (event) => {
+  if ($("dialog").open) return keyInDialog(event);
+  if (isEditing()) return keyInField(event);
+  const key = (event.ctrlKey || event.metaKey) && event.key === "z" ? "u" : event.key;
+  // AltGr, which some keyboards need for [ and ], arrives as Ctrl and Alt together.
+  const isBrowsers = key === event.key && (event.metaKey || event.ctrlKey !== event.altKey) && !"[]".includes(key);
+  const isControls = event.target.tagName === "SELECT" || (event.target.tagName === "BUTTON" && key === "Enter");
+  const action = !isBrowsers && !isControls && actionFor(key.length === 1 ? key.toLowerCase() : key);
+  if (!action) return;
+  event.preventDefault();
+  if (!event.repeat || key.startsWith("Arrow")) perform(action);
+});
+
+addEventListener("click", (event) => {
+  const action = actionFor(event.target.closest("[data-key]")?.dataset.key);
+  // So that the next Enter moves on, and does not press this button again.
+  if (!isEditing() && event.target.closest("button")) $("answer").focus();
+  if (action) perform(action);
+});
+
+let pause;
+$("comment").oninput = () => { clearTimeout(pause); pause = setTimeout(commitComment, TYPING_PAUSE_MS); };
+$("comment").onblur = () => { clearTimeout(pause); commitComment(); };
+addEventListener("beforeunload", () => document.activeElement.blur());
+$("score").onchange = () => {
+  if (readNumber($("score").value) !== scoreOf(unit().question, markOf(unit().question, unit().answers[0]))) commitScore();
+};
+$("questions").onchange = () => { const list = $("questions").value; $("answer").focus(); view.flash = ""; go({ list }); };
+$("close").onclick = () => $("dialog").close();
+$("dialog").onclose = () => isEditing() || $("answer").focus();
+startSaving();

@@ -1,0 +1,66 @@
+// What the page knows: the class, its marks, and the arithmetic of a rubric.
+"use strict";
+
+const share = JSON.parse(document.getElementById("share").textContent); // null when served
+const lesson = document.body.dataset.lesson;
+const NO_MARK = { items: [], adjust: null, comment: "", unconfirmed: false };
+const FULL = "full", NONE = "none";
+
+const book = { class: null, marks: {}, rubrics: {}, rivals: {}, accepted: [] };
+
+const rounded = (number) => Math.round(number * 1e4) / 1e4;
+const within = (score, points) => rounded(Math.max(0, Math.min(points, score)));
+const markOf = (question, answer) => book.marks[question.id]?.[answer.student] ?? NO_MARK;
+const rubricOf = (question) => book.rubrics[question.id] ?? [];
+const rivalsOf = (question, answer) => book.rivals[question.id]?.[answer.student] ?? [];
+const markKey = (mark) => JSON.stringify([mark.items, mark.adjust, mark.comment, mark.unconfirmed]);
+
+function tickedScore(question, items) {
+  if (!items.length || items.includes(NONE)) return 0;
+  const ticked = rubricOf(question).filter((item) => items.includes(item.id));
+  return within(ticked.reduce((sum, item) => sum + item.points, question.points), question.points);
+}
+
+function scoreOf(question, mark) {
+  return mark.adjust === null ? null : Math.max(0, rounded(tickedScore(question, mark.items) + mark.adjust));
+}
+
+const needsWeighing = (question, answer) =>
+  markOf(question, answer).unconfirmed || rivalsOf(question, answer).length > 0;
+
+const isWaiting = (question, answer) =>
+  needsWeighing(question, answer) || (markOf(question, answer).adjust === null && answer.automatic === null);
+
+// Items that begin with the same word in bold are levels of one criterion, and exclude each other.
+function withToggled(question, mark, id) {
+  const label = (of) => rubricOf(question).find((item) => item.id === of)?.text.match(/^\*\*[^*]+:\*\*/)?.[0];
+  const standsAlone = (of) => of === FULL || of === NONE;
+  const present = mark.unconfirmed ? [] : mark.items;
+  const compatible = present.filter((of) => !standsAlone(of) && !standsAlone(id) && !(label(id) && label(id) === label(of)));
+  const items = present.includes(id) ? present.filter((of) => of !== id) : [...compatible, id].sort();
+  return { ...mark, items, adjust: items.length ? 0 : null, unconfirmed: false };
+}
+
+// "1,5" and "1.5" are the same. Anything else is NaN, and never a part of what was typed.
+function readNumber(text) {
+  const plain = text.trim().replace(",", ".").replace(/[−–]/, "-");
+  return /^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : NaN;
+}
+
+function applyStep(step) {
+  for (const change of step.rubrics) book.rubrics[change.question] = change.after;
+  for (const change of step.marks) {
+    (book.marks[change.question] ??= {})[change.student] = change.after;
+    if (change.after.adjust !== null && !change.after.unconfirmed) delete book.rivals[change.question]?.[change.student];
+  }
+  for (const change of step.holds) {
+    book.accepted = book.accepted.filter((student) => student !== change.student);
+    if (change.is_accepted) book.accepted.push(change.student);
+  }
+}
+
+function reversed(step) {
+  const swapped = (change) => ({ ...change, before: change.after, after: change.before });
+  const holds = step.holds.map((change) => ({ ...change, is_accepted: !change.is_accepted }));
+  return { rubrics: step.rubrics.map(swapped), marks: step.marks.map(swapped), holds };
+}

@@ -1,0 +1,96 @@
+"""A class with written answers, and the marking page's requests without a browser."""
+
+import json
+import re
+import uuid
+
+from course_support import solution
+
+from autograder.commands.mark import merge_marks, split_marking
+from autograder.common.records import from_json
+from autograder.gradebook.open_lesson import open_lesson
+from autograder.marking.changes import Step
+from autograder.marking.desk import Desk
+
+ESSAY = "quiz/essay"
+NO_MARK = {"items": [], "adjust": None, "comment": "", "unconfirmed": False}
+WITH_RUBRIC = solution(
+    "It is overall attainment.\n\n**Marking guide** GUIDANCE\n\n**Rubric**\n\n"
+    "- [-1] Quote the *loadings*.\n- [−0,5] Say that the sign\n  is arbitrary."
+)
+
+
+def hand_in(quiz, **essays):
+    quiz.revise(essay=WITH_RUBRIC)
+    for student, essay in essays.items():
+        quiz.submit(student, quiz.worked(essay=essay))
+    quiz.grade()
+
+
+def ticked(*items, **more):
+    return NO_MARK | {"items": list(items), "adjust": 0} | more
+
+
+class Tab:
+    """What one open page has seen, and the steps that it sends."""
+
+    def __init__(self, quiz, desk=None):
+        if desk is None:
+            with open_lesson(quiz.course, quiz.name) as state:
+                desk = Desk(state, "first marker")
+        self.desk = desk
+        self.look()
+
+    def look(self):
+        self.seen = self.desk.sync([], "")
+        self.handles = {name: handle for handle, name in self.seen["class"]["names"].items()}
+        return self
+
+    def answers(self, question=ESSAY):
+        (found,) = (q for q in self.seen["class"]["questions"] if q["id"] == question)
+        names = self.seen["class"]["names"]
+        return {names[answer["student"]]: answer for answer in found["answers"]}
+
+    def mark_of(self, student, question=ESSAY):
+        return self.seen["marks"][question].get(self.handles[student], NO_MARK)
+
+    def change(self, student, after, question=ESSAY):
+        answer = self.answers(question)[student]
+        place = {"question": question, "student": answer["student"], "version": answer["version"]}
+        return place | {"before": self.mark_of(student, question), "after": after}
+
+    def send(self, **step):
+        """Return why each change was refused."""
+        reply = self.desk.sync([from_json(Step, {"id": uuid.uuid4().hex} | step)], "")
+        self.look()
+        return [refusal["why"] for refusal in reply["refused"]]
+
+    def mark(self, student, after, question=ESSAY):
+        return self.send(marks=[self.change(student, after, question)])
+
+    def reprice(self, item, points):
+        before = self.seen["rubrics"][ESSAY]
+        after = [own | {"points": points} if own["id"] == item else own for own in before]
+        return self.send(rubrics=[{"question": ESSAY, "before": before, "after": after}])
+
+
+def split(quiz, who, by_question=True):
+    """Return the data in each marker's page."""
+    split_marking(quiz.course, quiz.name, who, by_question)
+    pages = [
+        (quiz.root / "marking" / f"quiz-{name}.html").read_text("utf-8") for name in who.split(",")
+    ]
+    return [json.loads(re.search(r'application/json">(.*?)</script>', page)[1]) for page in pages]
+
+
+def send_back(quiz, share, after, saved=1, items=()):
+    """Merge a file that gives every answer in a share one mark."""
+    marks = [
+        {"question": ESSAY, "student": a["student"], "version": a["version"]}
+        | {"before": share["marks"][ESSAY][a["student"]], "after": after}
+        for a in share["class"]["questions"][0]["answers"]
+    ]
+    sent = {"lesson": quiz.name, "marker": share["marker"], "share": share["share"], "saved": saved}
+    path = quiz.root.parent / "marks.json"
+    path.write_text(json.dumps(sent | {"rubrics": {ESSAY: list(items)}, "marks": marks}))
+    merge_marks(quiz.course, [path])
