@@ -31,7 +31,7 @@ def open_lessons(copy: Path, arguments: Sequence[str]) -> int:
     )
     # These hide nbgrader's menus, whose exchange does not exist, and render Markdown files.
     settings = [str(TEMPLATES / "student-jupyter"), os.environ.get("JUPYTER_CONFIG_PATH")]
-    return _run_jupyter(
+    return run_jupyter(
         copy,
         [f"--LabApp.default_url=/lab/tree/{page}", *arguments],
         JUPYTER_CONFIG_PATH=os.pathsep.join(filter(None, settings)),
@@ -50,7 +50,7 @@ def _is_open(copy: Path) -> bool:
     return False
 
 
-def _run_jupyter(folder: Path, arguments: Sequence[str], **variables: str) -> int:
+def run_jupyter(folder: Path, arguments: Sequence[str], **variables: str) -> int:
     """Serve `folder` on loopback, behind a token, until the user stops it."""
     command = [sys.executable, "-P", "-m", "jupyterlab"]
     command += ["--ServerApp.ip=127.0.0.1", f"--ServerApp.root_dir={folder}"]

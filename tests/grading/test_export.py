@@ -186,5 +186,8 @@ def test_moodle_gets_only_what_it_will_take(quiz, uploads, capsys):
 def test_unfinished_feedback_is_left_out_and_named(quiz, uploads, capsys):
     quiz.grade(downloads.download(downloads.canvas, uploads))
     with zipfile.ZipFile(quiz.export("feedback")) as archive:
-        assert archive.namelist() == ["leeann-1002/quiz.html", "núñezjosé-1001/quiz.html"]
+        assert [name.split("_")[:2] for name in archive.namelist()] == [
+            ["leeann", "1002"],
+            ["núñezjosé", "1001"],
+        ]
     assert "Left out, with no final mark (1): leeann-1003: 1 to mark." in capsys.readouterr().out

@@ -88,12 +88,10 @@ def test_nothing_hidden_reaches_the_feedback(quiz):
     quiz.score(quiz.worked(spectrum=spy, size="print([list(d) for d in seen], In)"))
     autograded = (quiz.root / "autograded/ann/quiz/quiz.ipynb").read_text(encoding="utf-8")
     assert "mec" in quiz.feedback()
-    for secret in ("'x2'", "LEAKx1", "4242", "eigvalsh"):
+    for secret in ("'x2'", "LEAKx1", "4242", "eigvalsh", "GUIDANCE"):
         assert secret not in re.sub(
             r'"checksum": "\w+"|sealed\(.*?\)', "", quiz.feedback() + autograded
         )
-    assert "GUIDANCE" in autograded
-    assert "GUIDANCE" not in quiz.feedback()
 
 
 def test_the_report_counts_mistakes_and_names_who_made_them(quiz):

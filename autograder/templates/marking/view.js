@@ -49,7 +49,8 @@ function unitsOf(list) {
 const unitWaits = ({ question, answers, held }) =>
   held ? Boolean(held.version) && !book.accepted.includes(held.student) : answers.some((answer) => isWaiting(question, answer));
 
-const lists = () => [...book.class.questions.map((question) => question.id), ...(share ? [] : [QUEUE])];
+const idsOf = (isWritten) => book.class.questions.filter((question) => question.is_written === isWritten).map((question) => question.id);
+const lists = () => [...idsOf(true), ...(share ? [] : [QUEUE]), ...idsOf(false)];
 const placeOf = (some) => ({ list: view.list, question: some?.question?.id, student: (some?.held ?? some?.answers[0])?.student });
 
 // Opens a list at one student's answer, or else at the first that waits.
@@ -102,7 +103,7 @@ function drawHeader() {
     const state = waiting ? `${waiting} to mark` : question.is_written ? "done" : `${question.answers.length} to review`;
     return new Option(`${state} · ${question.title}`, question.id);
   });
-  if (!share) options.push(new Option(`${unitsOf(QUEUE).filter(unitWaits).length} waiting · Held, changed and disputed`, QUEUE));
+  if (!share) options.splice(lists().indexOf(QUEUE), 0, new Option(`${unitsOf(QUEUE).filter(unitWaits).length} waiting · Held, changed and disputed`, QUEUE));
   // Replacing the options would close the list under someone who is choosing.
   if (document.activeElement !== $("questions")) $("questions").replaceChildren(...options);
   $("questions").value = view.list;
@@ -206,7 +207,7 @@ function drawStatus() {
   $("status").textContent = share
     ? `${share.marker}: ${!unsaved ? "nothing marked yet" : isSent ? "saved to a file" : "kept in this browser, not yet in a file"}`
     : unsaved ? `Saving ${plural(unsaved, "change")}…` : "Saved";
-  const kept = saving.storageFailure ? "Keep this page open." : "This browser keeps them, and will try again.";
+  const kept = saving.storageFailure ? "Keep this page open." : "This browser keeps your work, and will try again.";
   const alarms = saving.refused.map(refusalInWords);
   if (saving.failure) alarms.unshift(`${unsaved ? `NOT SAVED: ${plural(unsaved, "change")}. ${kept} ` : ""}${saving.failure}`);
   if (share && saving.storageFailure) alarms.unshift("This browser cannot keep your marks. Press s before you close it.");
