@@ -5,16 +5,19 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from autograder.common.file_names import as_first_named, file_key
 
 _MOST_MISSING = 200
+_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_APPEND
 
 
 class StudentFiles:
-    """Watches `open` and `os.stat`, through which pandas, NumPy and pathlib all reach a file."""
+    """Redirects `open` and `os.stat`, and notes each given file that is opened by any means."""
 
     def __init__(self, scratch: str) -> None:
         self._scratch = scratch
@@ -32,10 +35,7 @@ class StudentFiles:
 
         def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
             def attempt(path: Any) -> Any:
-                opened = real_open(path, mode, *args, **kwargs)
-                if isinstance(path, str | os.PathLike):
-                    self._note_use(os.path.abspath(path), "r" in mode)  # noqa: PTH100
-                return opened
+                return real_open(path, mode, *args, **kwargs)
 
             if "r" not in mode:
                 return attempt(file)
@@ -51,6 +51,8 @@ class StudentFiles:
                 able.add(stat)
         builtins.open = io.open = namespace["open"] = open_file
         os.stat = stat
+        # NumPy and bz2 hold the original `open`, and SQLite has its own.
+        sys.addaudithook(self._note_event)
 
     def report(self) -> dict[str, list[str]]:
         """Return the fields of a `FileUse`."""
@@ -78,9 +80,18 @@ class StudentFiles:
         if not whole.is_relative_to(self._scratch) or PureWindowsPath(path).drive:
             self._outside.add(str(path))
 
-    def _note_use(self, path: str, is_read: bool) -> None:
-        if name := self._names.get(path):
-            self._first_uses.setdefault(name, is_read)
+    def _note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            self._note_use(arguments[0], is_read=not arguments[2] & _WRITING)
+        elif event == "sqlite3.connect":
+            path = arguments[0]
+            is_uri = isinstance(path, str) and path.startswith("file:")
+            self._note_use(unquote(urlsplit(path).path) if is_uri else path, is_read=True)
+
+    def _note_use(self, path: Any, is_read: bool) -> None:
+        with suppress(TypeError, OSError):  # a descriptor, or the working folder has gone
+            if name := self._names.get(os.path.abspath(os.fsdecode(path))):  # noqa: PTH100
+                self._first_uses.setdefault(name, is_read)
 
     def _trying(self, action: Callable[[Any], Any], path: Any) -> Any:
         """Act on `path` or, if it cannot be had, on the given file that has its name."""

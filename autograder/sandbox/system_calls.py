@@ -65,6 +65,8 @@ def _allow_safe_arguments(rules: SyscallFilter) -> None:
     # F_SETOWN would signal another process, and locks would hold up another submission.
     flags = [fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL]
     only("fcntl", 1, [*flags, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC])
+    # SQLite will not read without a lock, so it is told that it has one, and none is taken.
+    only("fcntl", 1, [fcntl.F_SETLK], ERRNO(0))
     only("ioctl", 1, [termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO])
     only("ioctl", 1, [termios.TCGETS, termios.TIOCGWINSZ], ERRNO(errno.ENOTTY))
     # asyncio needs a connected pair. A datagram socket could write to any other.
