@@ -1,5 +1,6 @@
 """Leaves out of a notebook the sections and exercises that the course does not set."""
 
+import builtins
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any
 
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from autograder.common.code_names import names_in_cell
 from autograder.common.errors import UserError
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.notebooks.cells import Cell, Role, as_cell
@@ -46,6 +48,7 @@ class SelectParts(NbGraderPreprocessor):
             _keep_sections(notebook, pieces, sections)
         _keep_exercises(notebook, pieces, exercises, skip)
         _keep_needed_code(cells, pieces)
+        _require_needed_answers(notebook, pieces)
         kept: dict[int, str] = {}
         for piece in (piece for piece in pieces if piece.is_set):
             kept[piece.position] = kept.get(piece.position, "") + piece.text
@@ -137,6 +140,37 @@ def choices_among(keys: Mapping[str, set[str]]) -> str:
         min(own, key=lambda key: (not key[-1].isdigit(), len(key))).lstrip("#")
         for own in keys.values()
     )
+
+
+def _require_needed_answers(notebook: Notebook, pieces: list[_Piece]) -> None:
+    """Refuse a choice whose code uses an answer that is left out, and name each part to add."""
+    code = [piece for piece in pieces if notebook.solution[piece.position].kind == "code"]
+    waiting = [piece for piece in code if piece.is_set]
+    bound = set(dir(builtins)).union(*(names_in_cell(piece.text).binds for piece in waiting))
+    missing: dict[int, str] = {}
+    while waiting:
+        user = waiting.pop(0)
+        reads, later, _ = names_in_cell(user.text)
+        for name in sorted((reads | later) - bound):
+            binders = [piece for piece in code if name in names_in_cell(piece.text).binds]
+            # The nearest above counts, but a function may use a name from further down.
+            nearest = [piece for piece in reversed(binders) if piece.position < user.position]
+            if not (source := next(iter(nearest or binders), None)):
+                continue
+            bound.add(name)
+            waiting.append(source)
+            if notebook.solution[source.position].role is Role.ANSWER:
+                section = f", in “{source.section}”" if source.section else ""
+                missing[source.position] = (
+                    f"  “{notebook.title_of(source.position)}”{section}: "
+                    f"“{notebook.title_of(user.position)}” uses its {name}"
+                )
+    if missing:
+        advice = (
+            f"What is set of {notebook.name} needs answers that are left out. In {CONFIG_FILE}, "
+            "set these too, or leave out the parts that use them:"
+        )
+        raise UserError("\n".join([advice, *(missing[at] for at in sorted(missing))]))
 
 
 def _keys(title: str, place: int) -> set[str]:

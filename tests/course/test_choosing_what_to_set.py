@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from course_support import run
+from course_support import run, solution
 
 from autograder.commands.new import new_lesson
 from autograder.commands.release import create_course, release_lessons
@@ -62,6 +62,13 @@ def test_a_later_section_keeps_the_code_that_it_needs(tmp_path, launcher):
     text = text_of(course, "03-mtcars")
     assert re.findall(r"^### (.+?):", text, re.M) == [f"Exercise {n}" for n in (8, 9, 11, 12)]
     assert "**Next:**" not in text
+
+
+def test_a_choice_that_needs_an_answer_which_is_left_out_names_the_part_to_add(quiz):
+    quiz.revise(size=solution("size = len(spectrum(scor)) + 83"))
+    quiz.configure('c.Course.exercises = {"quiz": "2"}')
+    with pytest.raises(UserError, match=r"“Exercise 1”, in “Variances”: “Exercise 2” uses its spe"):
+        quiz.release()
 
 
 def test_exercises_by_number_and_the_marks_follow(quiz):
