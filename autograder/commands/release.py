@@ -9,7 +9,13 @@ from autograder.common.errors import UserError
 from autograder.common.files import files_in, read_folder, write_file
 from autograder.common.progress import progress
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.course.handout import find_needs, front_page, handed_out, release_digest
+from autograder.course.handout import (
+    find_needs,
+    front_page,
+    handed_out,
+    release_digest,
+    withheld_faults,
+)
 from autograder.course.kit import write_kit
 from autograder.course.leaks import find_leaks
 from autograder.course.lesson import Lesson
@@ -80,12 +86,7 @@ def check_lesson(course: Course, lesson: Lesson, launcher: Launcher) -> tuple[Le
     needs = find_needs(course, lesson, trial.opened, trial.written, trial.opened_by_hidden_tests)
     lesson = replace(lesson, needs=needs)
     faults = trial.faults + marking_faults(course, lesson, launcher)
-    if faults and (private := trial.opened - set(needs.handed_out)):
-        faults.append(
-            f"{lesson.name}: only a model answer uses {', '.join(sorted(private))}, so students "
-            "would lack it. List it in c.Course.files, if they are to have it."
-        )
-    return lesson, faults
+    return lesson, [*faults, *withheld_faults(lesson, trial.opened)]
 
 
 def _refuse(faults: list[str]) -> None:

@@ -1,7 +1,7 @@
 """What students get of a lesson: its notebooks, made afresh, and the files known to be needed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatch
 
 import nbformat
@@ -12,6 +12,7 @@ from autograder.common.files import digest
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.lesson import Lesson
 from autograder.course.lesson_files import links_in, names_in_code
+from autograder.course.modules import Modules
 from autograder.course.releases import Needs
 
 
@@ -24,25 +25,38 @@ def find_needs(
 ) -> Needs:
     """Return the files that the lesson opens or links to, or that the settings list."""
     visible = [cell for notebook in lesson.notebooks for cell in notebook.visible]
-    named = names_in_code(visible)
-    # A module that only a model answer imports, and nothing mentions, is part of the solution.
-    text = " ".join(cell.source for cell in visible)
-    imported = names_in_code([c for notebook in lesson.notebooks for c in notebook.solution])
-    private = {
-        name
-        for name in imported - named
-        if name.endswith(".py") and name.removesuffix(".py") not in text
-    }
+    offered = links_in(visible) | _listed(course, lesson)
+    used = set(opened) | (names_in_code(visible) - set(written))
+    # Any other module is part of a model answer or of a hidden test.
+    modules = Modules(lesson.other_files)
     needed = (
-        (set(opened) - private)
-        | (named - set(written))
-        | links_in(visible)
-        | _listed(course, lesson)
+        offered | (used - modules.sources.keys()) | modules.for_students(lesson.notebooks, offered)
     )
     handed_out = sorted(
         name for name in needed & lesson.other_files.keys() if not name.endswith(".ipynb")
     )
     return Needs(release_digest(course, lesson), handed_out, sorted(set(by_hidden_tests) - needed))
+
+
+def withheld_faults(lesson: Lesson, opened: Collection[str]) -> Iterator[str]:
+    """Yield each use of a file that is kept back, and that students' own notebooks would need."""
+    withheld = set(opened).difference(lesson.needs.handed_out if lesson.needs else ())
+    remedy = "Or list it in c.Course.files, if they are to have it."
+    modules, explained = Modules(lesson.other_files), set()
+    for notebook in lesson.notebooks:
+        for position, cell in enumerate(notebook.visible):
+            if cell.kind == "code" and (names := withheld & modules.imported_by(cell.source)):
+                explained |= names
+                yield (
+                    f"{lesson.name}, {notebook.title_of(position)}: students would get "
+                    f"{', '.join(sorted(names))}, which nothing that they see uses. Move the "
+                    f"import below ### BEGIN HIDDEN TESTS. {remedy}"
+                )
+    if names := withheld - explained:
+        yield (
+            f"{lesson.name}: only a model answer uses {', '.join(sorted(names))}, so students "
+            f"would lack it. Write its code in the answer. {remedy}"
+        )
 
 
 def _listed(course: Course, lesson: Lesson) -> set[str]:

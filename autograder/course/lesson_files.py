@@ -9,15 +9,14 @@ from fnmatch import fnmatch
 from pathlib import Path
 from urllib.parse import unquote
 
+import mistune
+from bs4 import BeautifulSoup
+
 from autograder.common.files import is_clutter
 from autograder.course.check_calls import parsed
-from autograder.notebooks.cells import Cell, Role
+from autograder.notebooks.cells import Cell
 
-_LINK = re.compile(
-    r"""\]\(\s*<([^>\n]+)>|\]\(\s*((?:[^\s()]|\([^\s()]*\))+)|^ *\[[^]\n]+\]: *<?([^\s>]+)"""
-    r"""|\b(?:src|href)=["']([^"'\n]+)""",
-    re.M,
-)
+_ADDRESSES = ("href", "src", "data", "poster")  # the HTML attributes that hold one
 
 
 def files_below(folder: Path, ignore: Iterable[str]) -> dict[str, Path]:
@@ -40,12 +39,18 @@ def files_below(folder: Path, ignore: Iterable[str]) -> dict[str, Path]:
 
 
 def links_in(cells: list[Cell]) -> set[str]:
-    """Return what the lesson's prose links to or shows, as relative names."""
-    addresses = (
-        "".join(link)
+    """Return what these cells' Markdown links to or shows, as relative names."""
+    pages = (
+        BeautifulSoup(str(mistune.html(cell.source)), "html.parser")
         for cell in cells
-        if cell.role is Role.PROSE
-        for link in _LINK.findall(cell.source)
+        if cell.kind != "code"
+    )
+    addresses = (
+        str(tag[attribute])
+        for page in pages
+        for tag in page.find_all()
+        for attribute in _ADDRESSES
+        if tag.has_attr(attribute)
     )
     return {posixpath.normpath(unquote(re.split("[#?]", address)[0])) for address in addresses}
 

@@ -107,10 +107,8 @@ def pick_notebooks(
         for name, path in found.items()
         if name == lesson or any(c.points is not None for c in cells[path])
     } or found
-    wanted = {
-        *(course.setting("files", lesson) or []),
-        *(link for path in main.values() for link in links_in(cells[path])),
-    }
+    prose = [cell for path in main.values() for cell in cells[path] if cell.role is Role.PROSE]
+    wanted = {*(course.setting("files", lesson) or []), *links_in(prose)}
     found = {name: path for name, path in found.items() if name in main or path.name in wanted}
     if to_release:
         return found

@@ -11,6 +11,7 @@ from autograder.common.limits import MB
 from autograder.course.folder import Course
 from autograder.course.inspecting import faults_in_text
 from autograder.course.lesson import Lesson
+from autograder.course.modules import Modules
 from autograder.judging.judge import judge_notebook
 from autograder.judging.marks import Run
 from autograder.notebooks.cells import Cell, Role
@@ -33,14 +34,14 @@ class Trial:
 
 def try_lesson(course: Course, lesson: Lesson, launcher: Launcher) -> Trial:
     """Run the solution as a student's Jupyter would, and again with its hidden tests."""
-    trial = Trial()
+    trial, modules = Trial(), Modules(lesson.other_files)
     offered = lesson.read_files(
         name
         for name, path in lesson.other_files.items()
         if ".ipynb" not in name and path.stat().st_size <= course.limits.file_mb * MB
     )
     for notebook in lesson.notebooks:
-        faults = list(faults_in_text(notebook))
+        faults = list(faults_in_text(notebook, modules))
         confined = replace(notebook, folder=None)
         as_seen = replace(confined, master=notebook.visible, hidden=frozenset())
         seen = judge_notebook(

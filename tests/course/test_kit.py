@@ -3,8 +3,10 @@
 import base64
 import gzip
 import json
+import sqlite3
 import zipfile
 import zlib
+from contextlib import closing
 
 import nbformat
 import pytest
@@ -125,6 +127,12 @@ def test_the_finished_kit_is_searched_for_secrets(quiz, content):
     assert not (quiz.root / "student-kit.zip").exists()
 
 
+def hiding(test, shown=""):
+    """Return a test of `size` that has this code hidden."""
+    block = f"### BEGIN HIDDEN TESTS\n{test}\n### END HIDDEN TESTS"
+    return f"{CHECK}{shown}\ncheck.hidden('size')\n{block}"
+
+
 CHOICE = 'check.choice("size", "88", {"88": "Yes.", "5": "No."})'
 BROKEN = {
     "HIDEN": (
@@ -154,6 +162,35 @@ BROKEN = {
             "hidden": f'{CHECK}check.hidden("spectrum")\n### BEGIN HIDDEN TESTS\n# to do\n### END HIDDEN TESTS'
         },
         "Exercise 1.*passes any answer",
+    ),
+    "only a print": (
+        {"hidden": f'{CHECK}check.hidden("spectrum")\nprint("Marked later")'},
+        "Exercise 1.*passes any answer",
+    ),
+    "only a call": (
+        {"counted": hiding("for seed in (1, 2):\n    check.call('spectrum', check.unseen(seed))")},
+        "Exercise 2.*passes any answer",
+    ),
+    "an assert that cannot fail": ({"counted": hiding("assert True")}, "passes any answer"),
+    "markers back to front": (
+        {"counted": "### HIDDEN TESTS BEGIN\nassert size == 88\n### HIDDEN TESTS END"},
+        "Exercise 2.*misspelt",
+    ),
+    "BEGN": ({"counted": "# begn hidden tests\nassert size == 88"}, "Exercise 2.*misspelt"),
+    "a module of the solution's, named like a word of the prompt": (
+        {"two": "### Exercise 2\n\nGive answers.", "size": solution("from answers import size")},
+        "only a model answer uses answers.py, worked_out.py",
+    ),
+    "a hidden test's module, imported in the open": (
+        {"counted": hiding("check.number('size', answers.size)", shown="import answers")},
+        "Exercise 2.*answers.py, worked_out.py.*Move the import",
+    ),
+    "a hidden test's module, imported by the setup": (
+        {
+            "setup": f"{SETUP}\nimport worked_out as key",
+            "counted": "### BEGIN HIDDEN TESTS\nassert size == key.size\n### END HIDDEN TESTS",
+        },
+        "Variances.*worked_out.py.*Move the import",
     ),
     "a read-only cell raises": (
         {"setup": f"{SETUP}\n1 / 0"},
@@ -192,6 +229,7 @@ def test_a_broken_lesson_is_refused_by_title_with_the_remedy(quiz, fault):
     for name in ("shared.csv", "solutions/quiz/n.csv"):
         write_file(quiz.root / name, "88")
     write_file(quiz.root / "solutions/quiz/worked_out.py", "size = 88")
+    write_file(quiz.root / "solutions/quiz/answers.py", "from worked_out import size")
     quiz.revise(
         **{name: text.replace("ROOT", quiz.root.as_posix()) for name, text in sources.items()}
     )
@@ -220,9 +258,53 @@ def test_a_cell_that_is_meant_to_raise_and_a_heading_like_a_marker_are_allowed(q
     extras = [
         cell("oops", "1 / 0", tags=["raises-exception"]),
         new_markdown_cell("### Solution\n\n## The hidden group"),
+        new_markdown_cell("### Hidden tests\n\n### Find solution\n\n## Send solution"),
+        new_code_cell("# Hidden tests\n# will try other values"),
     ]
     write_solution(quiz.root, "quiz", [*quiz_cells(), *extras])
     assert "quiz/quiz.ipynb" in quiz.kit()
+
+
+@pytest.mark.parametrize(
+    "test", ["result = check.number('size', 88)", "import judge\njudge.size()"], ids=["kept", "own"]
+)
+def test_a_hidden_check_counts_wherever_it_is_called(quiz, test):
+    helper = f"{CHECK}def size():\n    check.number('size', 88)"
+    write_file(quiz.root / "solutions/quiz/judge.py", helper)
+    quiz.revise(counted=hiding(test))
+    assert "quiz/judge.py" not in quiz.kit()
+    assert quiz.score(quiz.worked(size="size = 0")) == AUTOMATIC - 2
+
+
+def test_modules_that_students_are_shown_go_out_with_what_they_import(quiz):
+    files = {"tools/__init__.py": "", "tools/a.py": "from . import b", "tools/b.py": "", "c.py": ""}
+    for name, source in (files | {"old/c.py": ""}).items():
+        write_file(quiz.root / "solutions/quiz" / name, source)
+    quiz.revise(setup=f"{SETUP}\nfrom tools import a", two="### Exercise 2\n\nUse `import c`.")
+    assert {name for name in quiz.kit() if ".py" in name} == {f"quiz/{name}" for name in files}
+
+
+def test_files_that_numpy_or_sqlite_reads_go_out(quiz):
+    folder = quiz.root / "solutions/quiz"
+    for name in ("a.txt", "b.txt"):
+        write_file(folder / name, "44")
+    with closing(sqlite3.connect(folder / "c.db")) as database:
+        database.executescript("create table t(a); insert into t values (0)")
+    query = "sqlite3.connect('c.db').execute('select a from t').fetchone()[0]"
+    total = f"np.loadtxt('a.txt') + np.genfromtxt('b.txt') + {query}"
+    quiz.revise(size=solution(f"import sqlite3\nsize = int({total})"))
+    assert {"quiz/a.txt", "quiz/b.txt", "quiz/c.db"} <= quiz.kit().keys()
+
+
+def test_a_link_counts_however_it_is_written(quiz):
+    names = ["pic.png", "h.pdf", "my plot.png", "fig (1).png"]
+    for name in (*names, "model.png"):
+        write_file(quiz.root / "solutions/quiz" / name, "x")
+    quiz.revise(
+        opening='<img src=pic.png> <a HREF="h.pdf#page=2">x</a> ![][p]\n\n[p]: <my plot.png>',
+        essay=f"![](<fig (1).png>)\n\n{solution('![](model.png)')}",
+    )
+    assert quiz.kit().keys() == {"README.md", *(f"quiz/{n}" for n in (*names, "quiz.ipynb"))}
 
 
 def test_stubs_ask_for_their_own_answer_only_and_keep_a_signature(quiz):
