@@ -1,15 +1,17 @@
 """Carries a student's work from their notebook into a new version of the lesson."""
 
 import copy
-import re
 import uuid
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
+from autograder.common.code_names import names_in_cell
 from autograder.common.records import Json
 from autograder.notebooks.cells import NOTICE_TAG, Cell, Role, as_cell
-from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import match_cells
+from autograder.notebooks.skipping import must_run
+from autograder.student import notices
 
 _TOP = -1  # stands for a position before the first cell
 
@@ -20,6 +22,7 @@ class Copy:
 
     notebook: Json
     given: list[Cell]
+    is_certain: bool = True  # if not, the prose of `given` may hold words of the student's
 
 
 def carry_work(copies: list[Copy], lesson: Json, backup: str) -> Json:
@@ -30,15 +33,12 @@ def carry_work(copies: list[Copy], lesson: Json, backup: str) -> Json:
     merged = _Merged(copy.deepcopy(lesson["cells"]), cells_of(lesson))
     for each in copies:
         merged.add(each)
-    changed = [title for each in copies for title in _changed_exercises(each.given, merged.lesson)]
-    notices = (
-        [_notice(_news(list(dict.fromkeys(changed)), backup))]
-        if changed and merged.has_work
-        else []
-    )
-    cells = [*notices, *merged.after[_TOP]]
-    for position, cell in enumerate(merged.cells):
-        cells += [*merged.before[position], cell, *merged.after[position]]
+    cells = merged.finish()
+    changed = [
+        title for each in copies for title in notices.changed_exercises(each.given, merged.lesson)
+    ]
+    if changed and merged.has_work:
+        cells.insert(0, notices.news(list(dict.fromkeys(changed)), backup))
     _give_ids(cells)
     metadata = lesson.get("metadata", {}) | copies[0].notebook.get("metadata", {})
     return lesson | {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -50,40 +50,106 @@ def cells_of(notebook: Json) -> list[Cell]:
 
 
 @dataclass
+class _Removed:
+    """A cell of the student's notebook that the lesson no longer has."""
+
+    raw: Json
+    given: Cell
+    cell: Cell
+
+
+@dataclass
 class _Merged:
     cells: list[Json]  # the new lesson's, as they are to be written
     lesson: list[Cell]
-    before: dict[int, list[Json]] = field(default_factory=lambda: defaultdict(list))
-    after: dict[int, list[Json]] = field(default_factory=lambda: defaultdict(list))
+    before: dict[int, list[Json | _Removed]] = field(default_factory=lambda: defaultdict(list))
+    after: dict[int, list[Json | _Removed]] = field(default_factory=lambda: defaultdict(list))
     typed_in: dict[int, str] = field(default_factory=dict)  # the text carried into each position
     has_work: bool = False
 
     def add(self, source: Copy) -> None:
+        """Bring in the work in one copy."""
         own = cells_of(source.notebook)
         successors = match_cells(source.given, self.lesson)
         known = {
-            as_cell(cell).text
-            for group in (*self.before.values(), *self.after.values())
-            for cell in group
+            (cell.cell if isinstance(cell, _Removed) else as_cell(cell)).text
+            for cell in chain(*self.before.values(), *self.after.values())
         }
         anchor, seen = _TOP, set()
+        doubtful: dict[int, list[tuple[str, Json]]] = defaultdict(list)
         for raw, cell, position in zip(
             source.notebook["cells"], own, match_cells(own, source.given), strict=True
         ):
             if position is None or position in seen:
                 if (cell.text or raw.get("attachments")) and cell.text not in known:
-                    self._keep(self.after[anchor], _as_own(raw))
+                    self._add_own(raw, cell, anchor)
                 continue
             seen.add(position)
             given, successor = source.given[position], successors[position]
             if successor is not None:
                 anchor = successor
                 self._carry(raw, cell, given, successor)
-            elif typed := _typed(cell, given):
-                text = (
-                    f"This was in a part that is no longer in the lesson:\n\n{_quoted(typed, cell)}"
-                )
-                self._keep(self.after[anchor], _notice(text, raw))
+            elif not (_typed(cell, given) and cell.text in known):
+                self.after[anchor].append(_Removed(raw, given, cell))
+            if not source.is_certain and given.role is Role.PROSE:
+                new = Cell(given.kind, "") if successor is None else self.lesson[successor]
+                if text := _typed(given, new):
+                    doubtful[anchor].append((text, raw))
+        for anchor, passages in doubtful.items():
+            self.after[anchor].append(notices.folded(passages))
+
+    def finish(self) -> list[Json]:
+        """Return the cells in order. Code that was removed stays if other code needs it."""
+        entries = list(self.after[_TOP])
+        for position, cell in enumerate(self.cells):
+            entries += [*self.before[position], cell, *self.after[position]]
+        needed = must_run(
+            [self._code_in(entry) for entry in entries],
+            [isinstance(entry, _Removed) for entry in entries],
+        )
+        cells = []
+        for at, entry in enumerate(entries):
+            if not isinstance(entry, _Removed):
+                cells.append(entry)
+            elif at in needed:
+                cells.append(notices.still_used(entry.raw, entry.given, entry.cell))
+            elif typed := _typed(entry.cell, entry.given):
+                cells.append(notices.set_aside(typed, entry.raw, entry.given, entry.cell))
+                self.has_work = True
+        return cells
+
+    def _code_in(self, entry: Json | _Removed) -> str:
+        """Return the code that a cell would run, or none if the lesson has taken its place."""
+        cell = entry.cell if isinstance(entry, _Removed) else as_cell(entry)
+        if cell.kind != "code" or cell.role is Role.TEST:
+            return ""
+        if isinstance(entry, _Removed) and not _typed(cell, entry.given):
+            # The instructor may have moved this code, and corrected it.
+            bound = (names_in_cell(c.source).binds for c in self.lesson if c.kind == "code")
+            if cell.role is Role.ANSWER or not names_in_cell(cell.source).binds.difference(*bound):
+                return ""
+        return cell.source
+
+    def _add_own(self, raw: Json, cell: Cell, anchor: int) -> None:
+        """Keep a cell that is not the lesson's, or put back one that an update set aside."""
+        origin = notices.origin(cell)
+        homes = (at for at, new in enumerate(self.lesson) if origin == (new.name or new.id))
+        home = next(homes, None) if origin else None
+        kind = "code" if home is None else self.lesson[home].kind
+        restored, around = notices.taken_back(raw, cell, kind)
+        (answer,) = cells_of({"cells": [restored]})
+        if home is not None:
+            self._carry(restored, answer, replace(self.lesson[home], source=""), home)
+            if around:
+                self._keep(home, notices.notice(around, raw))
+        elif origin and answer.kind != cell.kind and not around:
+            # Quoted code is weighed again, since an answer that comes back may use it.
+            blank = Cell("code", "", nbgrader={"grade_id": origin, "solution": True})
+            self.after[anchor].append(_Removed(restored, blank, answer))
+        elif NOTICE_TAG in cell.tags:
+            self._keep(anchor, raw | {"source": notices.corrected(cell.source, self.lesson)})
+        else:
+            self._keep(anchor, _as_own(raw))
 
     def _carry(self, raw: Json, cell: Cell, given: Cell, position: int) -> None:
         """Bring one of the lesson's cells across, with whatever was typed into it."""
@@ -94,28 +160,26 @@ class _Merged:
         elif not typed or self.typed_in.get(position) == cell.text:
             return
         elif is_taken:
-            self._keep(
-                self.after[position],
-                _notice(f"Another copy of yours had this here:\n\n{_quoted(typed, cell)}", raw),
-            )
+            text = f"Another copy of yours had this here:\n\n{notices.quoted(typed, cell)}"
+            self._keep(position, notices.notice(text, raw))
         elif (
             given.role is new.role is Role.ANSWER or given.text == new.text
         ) and cell.kind == new.kind:
             self._fill(position, raw)
             self.typed_in[position], self.has_work = cell.text, True
         elif cell.kind == "code" and new.role is not Role.ANSWER:
-            self._keep(
-                self.before[position], _as_own(raw) | {"id": ""}
-            )  # so that the lesson's own runs last
+            # Above, so that the lesson's own runs last.
+            self.before[position].append(_as_own(raw) | {"id": ""})
+            self.has_work = True
         else:
-            self._keep(self.after[position], _as_own(raw) | {"id": "", "source": typed})
+            self._keep(position, _as_own(raw) | {"id": "", "source": typed})
 
     def _fill(self, position: int, raw: Json) -> None:
         kept = ("source", "outputs", "execution_count", "attachments")
         self.cells[position] |= {key: raw[key] for key in kept if key in raw}
 
-    def _keep(self, place: list[Json], cell: Json) -> None:
-        place.append(cell)
+    def _keep(self, after: int, cell: Json) -> None:
+        self.after[after].append(cell)
         self.has_work |= NOTICE_TAG not in as_cell(cell).tags
 
 
@@ -139,51 +203,6 @@ def _as_own(raw: Json) -> Json:
         if k not in ("nbgrader", "editable", "deletable")
     }
     return raw | {"metadata": metadata, "id": ""} if metadata != raw.get("metadata") else dict(raw)
-
-
-def _notice(text: str, pictures_from: Json | None = None) -> Json:
-    """Return a cell that is ours, and that grading ignores."""
-    cell: Json = {"cell_type": "markdown", "metadata": {"tags": [NOTICE_TAG]}, "source": text}
-    if pictures_from and pictures_from.get("attachments"):
-        cell["attachments"] = pictures_from["attachments"]
-    return cell
-
-
-def _quoted(text: str, cell: Cell) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}python\n{text}\n{fence}" if cell.kind == "code" else text
-
-
-def _news(changed: list[str], backup: str) -> str:
-    lines = [
-        "**This lesson has been updated, and your work has been carried over.** Read these again:",
-        "",
-        *(f"- {title}" for title in changed),
-        "",
-        f"Your notebook as it was is in `{backup}`. You may delete this note.",
-    ]
-    return "\n".join(f"> {line}".rstrip() for line in lines)
-
-
-def _changed_exercises(old: list[Cell], new: list[Cell]) -> list[str]:
-    def texts(cells: list[Cell]) -> dict[str, tuple[str, list[str]]]:
-        return {
-            cells[e.answer].name: (
-                e.title,
-                [e.prompt.strip(), *(cells[at].text for at in (e.answer, *e.marked))],
-            )
-            for e in Notebook.as_handed_out("", cells).exercises
-        }
-
-    before, after = texts(old), texts(new)
-    changed = [
-        title if name in before else f"{title} (new)"
-        for name, (title, _) in after.items()
-        if before.get(name) != after[name]
-    ]
-    return changed + [
-        f"{title} (no longer set)" for name, (title, _) in before.items() if name not in after
-    ]
 
 
 def _give_ids(cells: list[Json]) -> None:

@@ -7,19 +7,20 @@ undone by an editor that still has the old notebook open, and the next one puts 
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.common.content import KIT_TIME
 from autograder.common.files import digest, read_folder, write_file
 from autograder.common.limits import Limits
 from autograder.common.records import DamagedRecord, Json, read_record, write_record
-from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
+from autograder.notebooks.cells import Cell, Unreadable, read_cells
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.recognising import which_notebook
-from autograder.notebooks.repair import match_cells
 from autograder.notebooks.versions import Version, version_worked_on
 from autograder.student.carrying import Copy, carry_work, cells_of
+from autograder.student.guessing import guess_given
+from autograder.student.notices import is_from_an_update
 from autograder.student.working_copy import (
     handed_out,
     save_handed_out,
@@ -67,14 +68,21 @@ class _Updater:
         self.started_again: list[Path] = []
 
     def save(self) -> None:
+        # Forget a notebook that was renamed, so that its name is new if it is used again.
+        for name in self._seen.keys() - self.kit.keys():
+            if name.endswith(".ipynb") and not (self._copy / name).exists():
+                for record in (self._seen, self._applied.digests, self._applied.times):
+                    record.pop(name, None)
         save_handed_out(self._copy, self._seen)
         write_record(self._copy / _OURS / "kits.json", self._applied)
 
     def update(self, name: str, content: bytes, only_if_new: bool) -> None:
         path, is_notebook = self._copy / name, name.endswith(".ipynb")
         is_changed = self._applied.digests.get(name) != digest(content)
-        if path.exists() and is_changed:
-            if self._time is not None and self._time < self._applied.times.get(name, 0):
+        names = [name, *self._earlier_names(name, content)] if is_notebook else [name]
+        if is_changed and any((self._copy / each).exists() for each in names):
+            latest = max(self._applied.times.get(each, 0) for each in names)
+            if self._time is not None and self._time < latest:
                 self.notes.append(
                     "You have used a newer kit than this one, so its lessons are kept."
                 )
@@ -133,8 +141,8 @@ class _Updater:
             return False
         new = cells_of(lesson)
         copies = [
-            Copy(notebook, self._started_from(name, cells_of(notebook), new))
-            for notebook in notebooks.values()
+            Copy(notebook, *self._started_from(self._known_as(each, name), cells_of(notebook), new))
+            for each, notebook in notebooks.items()
         ]
         if (
             list(notebooks) == [path]
@@ -167,28 +175,41 @@ class _Updater:
         found = [
             path,
             *(p for p in path.parent.glob("*-new-????.ipynb") if p.stem[:-9] == path.stem),
+            *(self._copy / earlier for earlier in self._earlier_names(name, content)),
         ]
-        for other in (self._copy / old for old in self._seen.keys() - self.kit.keys()):
-            if other.parent == path.parent and other.suffix == ".ipynb" and name not in self._seen:
-                with suppress(OSError, Unreadable):
-                    lesson = Notebook.as_handed_out(name, read_cells(content, Limits()))
-                    if which_notebook(read_cells(other.read_bytes(), Limits()), [lesson]):
-                        found.append(other)
         return sorted(
             (each for each in found if each.is_file()), key=lambda each: -each.stat().st_mtime
         )
 
-    def _started_from(self, name: str, own: list[Cell], new: list[Cell]) -> list[Cell]:
-        """Return the version of the lesson that these cells were typed into."""
+    def _earlier_names(self, name: str, content: bytes) -> list[str]:
+        """Return the names under which earlier kits brought a notebook whose name is new."""
+        found = []
+        for old in () if name in self._seen else self._seen.keys() - self.kit.keys():
+            if Path(old).parent == Path(name).parent and old.endswith(".ipynb"):
+                with suppress(OSError, Unreadable):
+                    lesson = Notebook.as_handed_out(name, read_cells(content, Limits()))
+                    cells = read_cells((self._copy / old).read_bytes(), Limits())
+                    if which_notebook(cells, [lesson]):
+                        found.append(old)
+        return found
+
+    def _known_as(self, path: Path, name: str) -> str:
+        """Return the name under which the versions of this copy of `name` are recorded."""
+        own = path.relative_to(self._copy).as_posix()
+        return own if own in self._seen else name
+
+    def _started_from(self, name: str, own: list[Cell], new: list[Cell]) -> tuple[list[Cell], bool]:
+        """Return the version that these cells were typed into, and whether that is certain."""
+        own = [cell for cell in own if not is_from_an_update(cell)]  # those quote other versions
         if name not in self._applied.digests:
-            return _inferred(own, new, self._seen.get(name, []))
+            return guess_given(own, new, self._seen.get(name, []))
         kept = {
             p.stem: Version(cells_of(n))
             for p in self._given(name).glob("*.ipynb")
             if (n := _parsed(p.read_bytes()))
         }
         applied = kept.get(self._applied.digests[name][:16], Version(new))
-        return version_worked_on(own, applied, list(kept.values())).cells
+        return version_worked_on(own, applied, list(kept.values())).cells, True
 
     def _given(self, name: str) -> Path:
         return self._copy / _OURS / "given" / name.removesuffix(".ipynb")
@@ -197,28 +218,6 @@ class _Updater:
         name = f"{_OURS}/backups/{path.stem}-{digest(content)[:8]}.ipynb"
         write_file(self._copy / name, content)
         return name
-
-
-def _inferred(own: list[Cell], new: list[Cell], seen: list[str]) -> list[Cell]:
-    """Work out the version that a notebook started from, when only its digest was recorded."""
-    exact, cautious, taken = [], [], set()
-    for cell, position in zip(own, match_cells(own, new), strict=True):
-        if position is None or position in taken:
-            if cell.is_as_handed_out or (cell.name and position is None):
-                original = cell if cell.is_as_handed_out else replace(cell, source="")
-                exact.append(original)
-                cautious.append(original)
-            continue
-        taken.add(position)
-        if cell.role is Role.PROSE:
-            exact.append(cell)
-            cautious.append(new[position])
-        else:
-            original = cell if cell.is_as_handed_out else new[position]
-            exact.append(original if cell.name else cell)
-            cautious.append(original)
-    # If the digest confirms it, every difference in the prose is the instructor's.
-    return exact if version_of_cells(exact) in seen else cautious
 
 
 def _parsed(content: bytes) -> Json | None:

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import zipfile
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from autograder.checks.engine.verdict import State, Verdict
 from autograder.checks.notebook import Summary
 from autograder.common.files import read_folder, write_file
 from autograder.demo.damage import saved
+from autograder.notebooks.cells import NOTICE_TAG
 from autograder.student import lab
 from autograder.student.self_check import find_notebook
 from autograder.student.updating import update_working_copy
@@ -169,6 +171,108 @@ def test_the_copies_that_version_0_1_0_left_become_one(ann):
     assert "Say what PC1 means" not in ann.text
 
 
+def as_version_0_1_0(ann, kit):
+    """Give Ann a working copy that records only a digest of what was handed out."""
+    write_file(ann.path, content := (kit / "quiz/quiz.ipynb").read_bytes())
+    record = {"quiz/quiz.ipynb": [version_of("a.ipynb", content)]}
+    write_file(ann.copy / ".handed-out.json", json.dumps(record))
+
+
+def edit_cells(ann, edit):
+    notebook = nbformat.read(ann.path, 4)
+    edit(notebook.cells)
+    nbformat.write(notebook, ann.path)
+
+
+def outside_notices(ann):
+    cells = nbformat.read(ann.path, 4).cells
+    return "\n".join(c.source for c in cells if NOTICE_TAG not in c.metadata.get("tags", []))
+
+
+@pytest.mark.parametrize("deletes_a_cell", [False, True])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {},
+        {"opening": "# Quiz MINE"},
+        {"two": COUNT.format("students") + "\n\nMINE"},
+        {"two": COUNT.format("students (MINE)")},
+    ],
+    ids=["nothing", "in another cell", "below the prompt", "within the prompt"],
+)
+def test_a_correction_reaches_a_copy_from_version_0_1_0(ann, typed, deletes_a_cell):
+    as_version_0_1_0(ann, ann.kit())
+    ann.type(size="size = 88", **typed)
+    if deletes_a_cell:
+        edit_cells(ann, lambda cells: cells.pop(3))
+    ann.update(ann.kit(two=COUNT.format("student")))
+    assert ann.cells["two"] == COUNT.format("student")
+    assert ann.cells["size"] == "size = 88"
+    assert "Count the students" not in outside_notices(ann)
+    assert "- Exercise 2\n" in ann.text
+    assert ("MINE" in ann.text) == bool(typed)
+
+
+def test_an_answer_typed_below_a_reworded_prompt_in_version_0_1_0_is_still_marked(ann):
+    as_version_0_1_0(ann, ann.kit())
+    edit_cells(ann, lambda cells: cells.pop(3))
+    ann.type(three="### Written answer\n\nSay what PC1 means.\nOverall attainment.")
+    ann.update(ann.kit(three="### Written answer\n\nSay what PC2 means."))
+    assert "PC2 means.\nOverall attainment." in outside_notices(ann)
+
+
+def test_a_part_that_is_no_longer_set_leaves_a_copy_from_version_0_1_0(ann, quiz):
+    as_version_0_1_0(ann, ann.kit())
+    ann.type(size="size = 88")
+    edit_cells(ann, lambda cells: cells.insert(9, new_markdown_cell("MINE")))
+    quiz.configure('c.Course.skip = {"quiz": "2"}')
+    ann.update(ann.kit())
+    assert "Count the" not in outside_notices(ann)
+    for text in ("- Exercise 2 (no longer set)", "size = 88", "MINE"):
+        assert text in ann.text
+
+
+def test_prose_that_was_deleted_leaves_a_copy_from_version_0_1_0(ann, quiz):
+    write_solution(quiz.root, "quiz", [*quiz_cells(), new_markdown_cell("An aside.")])
+    quiz.release()
+    as_version_0_1_0(ann, quiz.root / "lessons")
+    edit_cells(ann, lambda cells: cells.append(new_markdown_cell("MINE")))
+    ann.update(ann.kit())
+    assert "An aside." not in ann.text
+    assert "MINE" in outside_notices(ann)
+
+
+@pytest.mark.parametrize("earlier", ["[]", '"1, 2"'], ids=["at once", "after both were skipped"])
+def test_a_skipped_answer_that_another_uses_still_runs(ann, quiz, earlier):
+    ann.update(ann.kit())
+    ann.type(spectrum=(used := "def spectrum(data):\n    return 88"), size="size = spectrum(scor)")
+    quiz.configure(f'c.Course.skip = {{"quiz": {earlier}}}')
+    ann.update(ann.kit())
+    quiz.configure('c.Course.skip = {"quiz": "1"}')
+    ann.update(ann.kit())
+    assert quiz.score(ann.path.read_bytes()) == 2
+    quiz.configure("c.Course.skip = {}")
+    ann.update(ann.kit())
+    assert (ann.cells["spectrum"], ann.text.count(used)) == (used, 1)
+
+
+def test_answers_return_when_a_skip_is_undone(ann, quiz):
+    answers = {"size": "size = 88  # ```", "essay": "Overall\n\nattainment."}
+    ann.update(ann.kit())
+    ann.type(**answers)
+    quiz.configure('c.Course.skip = {"quiz": ["2", "Written answer"]}')
+    ann.update(ann.kit())
+    assert "size = 88" not in outside_notices(ann)
+    ann.update(ann.kit(one="### Exercise 1\n\nWrite `spectrum`."))
+    ann.type(**{at: f"{text}\nMINE" for at, text in ann.cells.items() if "size = 88" in text})
+    quiz.configure("c.Course.skip = {}")
+    ann.update(ann.kit())
+    assert answers.items() <= ann.cells.items()
+    assert "MINE" in ann.text
+    assert "taken out" not in ann.text
+    assert "no longer" not in ann.text
+
+
 @pytest.mark.parametrize("record", ["", "[]", '{"a": 1}'])
 def test_a_damaged_record_harms_nothing(ann, record):
     ann.update(kit := ann.kit())
@@ -197,11 +301,13 @@ def test_starting_again_opens_the_fresh_notebook_and_check_finds_it(ann, monkeyp
 def test_a_notebook_that_the_instructor_renamed_takes_the_work_along(ann, quiz):
     ann.update(ann.kit())
     ann.type(size="size = 88")
-    (quiz.root / "solutions/quiz/quiz.ipynb").rename(quiz.root / "solutions/quiz/week.ipynb")
-    quiz.release()
-    update_working_copy(quiz.root / "lessons", ann.copy)
-    (ann.path,) = ann.path.parent.iterdir()
-    assert (ann.path.name, ann.cells["size"]) == ("week.ipynb", "size = 88")
+    source = quiz.root / "solutions/quiz/quiz.ipynb"
+    for name in ("week.ipynb", "quiz.ipynb", "week.ipynb"):
+        source = source.rename(source.with_name(name))
+        quiz.release()
+        update_working_copy(quiz.root / "lessons", ann.copy)
+        (ann.path,) = ann.path.parent.iterdir()
+        assert (ann.path.name, ann.cells["size"]) == (name, "size = 88")
 
 
 def random_lesson(chance, quiz):
@@ -222,7 +328,9 @@ def random_lesson(chance, quiz):
 @pytest.mark.parametrize("seed", range(25))
 def test_random_updates_keep_every_character_and_leave_the_whole_lesson(ann, quiz, seed):
     chance, typed, kit = random.Random(seed), [], ann.home / "kit/lessons"
-    for _ in range(4):
+    for turn in range(4):
+        if turn == 1 and seed % 2:  # as version 0.1.0 left it
+            shutil.rmtree(ann.copy / ".pca-course")
         lesson = random_lesson(chance, quiz)
         write_file(kit / "quiz/quiz.ipynb", lesson)
         ann.update(kit)
