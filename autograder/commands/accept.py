@@ -96,7 +96,12 @@ def _accept(state: OpenLesson, standing: Standing) -> None:
         place = student.id, question_id(key)
         state.records.add_to_log(LogLine(*place, in_words(possible[key]), in_words(mark)))
         settle(
-            state.records, [o for o in offers(state.records) if (o.student, o.question) == place]
+            state.records,
+            [
+                o
+                for o in offers(state.records, state.class_list)
+                if (o.student, o.question) == place
+            ],
         )
     if standing.holds:
         state.records.add_to_log(LogLine(student.id, "", "held", "accepted"))

@@ -38,7 +38,7 @@ def _find(lesson: Lesson, wanted: str) -> tuple[str, list[Key]]:
     found, choices = [], []
     for notebook in lesson.notebooks:
         keys = exercise_keys(notebook)
-        choices.append(choices_among(keys))
+        choices.append(f"in {notebook.name}, {choices_among(keys)}")
         called = parts_called(wanted.removeprefix(f"{notebook.name}/"), keys)
         for exercise in notebook.exercises:
             cells = [(notebook.name, notebook.released[at].name) for at in exercise.marked]
@@ -49,5 +49,7 @@ def _find(lesson: Lesson, wanted: str) -> tuple[str, list[Key]]:
         ids = ", ".join(question_id(cells[0]) for _, cells in found)
         raise UserError(f"{wanted!r} fits several exercises. Give one of: {ids}")
     if not found:
-        raise UserError(f"{lesson.name} has no exercise {wanted!r}. It has: {'; '.join(choices)}.")
+        raise UserError(
+            f"{lesson.name} has no exercise {wanted!r}. It has, {'; and '.join(choices)}."
+        )
     return found[0]

@@ -90,6 +90,8 @@ def export_term(
         raise UserError('With no lesson, give each column as in: --column "02=Homework 2"')
     pairs = (column.split("=", 1) for column in columns)
     titles = {course.lesson_called(name.strip()): title.strip() for name, title in pairs}
+    if idle := [name for name in titles if not _has_marks(course, name)]:
+        raise UserError(f"Nothing has been handed in for {idle[0]}. Leave out its --column.")
     sheet = read_canvas(lms_file, encoding) if lms_file else None
     lessons, filled, notes = [], set(), []
     with open_course(course) as opened:
@@ -144,6 +146,8 @@ def _output_path(
             "with --gradebook FILE. The other formats take no such file."
         )
     path = output or course.root / "exports" / f"{name}-{_ENDINGS.get(to, f'{to}.csv')}"
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give --output the name of a file.")
     if lms_file and path.resolve() == lms_file.resolve():
         raise UserError("That would overwrite the file that you downloaded. Give another --output.")
     return path

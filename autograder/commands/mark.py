@@ -3,6 +3,7 @@
 import getpass
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.commands.lesson_state import refresh, say, summarise
@@ -53,7 +54,8 @@ def merge_marks(course: Course, paths: Sequence[Path]) -> None:
     with open_course(course) as opened:
         for name in dict.fromkeys(sent.lesson for sent in files):
             state, open_ones = opened.open_lesson(name), 0
-            questions = questions_of(state.lesson)
+            # A dropped question keeps its marks, in case it is put back.
+            questions = questions_of(replace(state.lesson, dropped=frozenset()))
             try:
                 for sent in (sent for sent in files if sent.lesson == name):
                     fates = merge(

@@ -11,6 +11,10 @@ from latex2mathml.converter import convert
 
 _MOST_CHARACTERS = 50_000  # some Markdown takes quadratic time; an essay has a tenth of this
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
+# With a tag's name only if a tag follows: in "n<p and later n>p", the words are no attributes.
+_OPENING = re.compile(
+    r"""<(?:(?=/?(\w+)(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+)|open))*+\s*/?>))?"""
+)
 _MATHML = "math mi mn mo ms mtext mrow mfrac msqrt mroot msub msup msubsup munder mover munderover"
 _TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {
     *_MATHML.split(),
@@ -48,7 +52,7 @@ class _Renderer(mistune.HTMLRenderer):
 
 def _shown_or_kept(markup: str) -> str:
     """Show a tag that would be removed as text, so that no word of an answer is lost with it."""
-    return re.sub(r"<(?!/?(\w+))|<(?=/?(\w+))", lambda m: "<" if m[2] in _TAGS else "&lt;", markup)
+    return _OPENING.sub(lambda m: "<" if m[1] in _TAGS else "&lt;", markup)
 
 
 def _mathml(latex: str, display: str) -> str:

@@ -6,7 +6,7 @@ marks. So this works on its tables directly, by column and by key.
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from typing import Any, Self
 
@@ -190,9 +190,11 @@ class CourseGradebook:
         for student, notebook, cell, row_id, auto, manual, extra, waits in rows(
             g, g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
         ):
-            _, items, score = ticks.get(row_id, (None, (), None))
-            items = tuple(items) if score == manual else ()
-            entries[student].grades[notebook, cell] = Grade(auto, manual, extra, waits, items)
+            grade = Grade(auto, manual, extra, waits)
+            _, items, adjust, score = ticks.get(row_id, (None, (), 0, None))
+            if items and score == manual:
+                grade = replace(grade, items=tuple(items), adjust=adjust)
+            entries[student].grades[notebook, cell] = grade
         for student, notebook, cell, text in rows(api.Comment, api.Comment.manual_comment):
             if text:
                 entries[student].comments[notebook, cell] = text

@@ -17,6 +17,7 @@ class Grade:
     extra: float | None
     needs_marking: bool
     items: tuple[str, ...] = ()  # the ids of the rubric items that gave the manual mark
+    adjust: float = 0  # what the marker added to their score
 
     @property
     def is_by_hand(self) -> bool:
@@ -36,6 +37,7 @@ class HandMark:
     comment: str = ""
     needs_confirming: bool = False
     items: tuple[str, ...] = ()
+    adjust: float = 0
 
 
 @dataclass
@@ -56,6 +58,11 @@ class Entry:
             if grade.is_by_hand:
                 comment = self.comments.get(key, "")
                 marks[key] = HandMark(
-                    grade.manual, grade.extra, comment, grade.needs_marking, grade.items
+                    grade.manual,
+                    grade.extra,
+                    comment,
+                    grade.needs_marking,
+                    grade.items,
+                    grade.adjust,
                 )
         return marks

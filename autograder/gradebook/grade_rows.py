@@ -63,10 +63,10 @@ def write_by_hand(db: Any, submitted: str, notebook_id: str, cell: str, mark: Ha
 
     db.execute(update(comment).where(own(comment)), {"manual_comment": mark.comment or None})
     for row_id, auto in db.execute(select(grade.c.id, grade.c.auto_score).where(own(grade))).all():
-        waits = mark.needs_confirming or (mark.score is None and auto is None)
+        waits = mark.needs_confirming or (mark.score is None and not mark.extra and auto is None)
         values = {"manual_score": mark.score, "extra_credit": mark.extra}
         db.execute(update(grade).filter_by(id=row_id), values | {"needs_manual_grade": waits})
-        save_ticks(db, row_id, mark.items, mark.score)
+        save_ticks(db, row_id, mark)
 
 
 def delete_submitted(db: Any, **key: str) -> None:

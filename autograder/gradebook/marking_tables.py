@@ -3,12 +3,12 @@
 They share its database so that a mark, its ticks and its line in the log are one transaction.
 """
 
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import JSON, Column, Float, Integer, MetaData, String, Table, delete, insert, select
 
 from autograder.common.records import as_json, from_json
+from autograder.gradebook.entries import HandMark
 
 T = TypeVar("T")
 
@@ -20,6 +20,7 @@ TICKS = Table(
     TABLES,
     Column("grade_id", String(32), primary_key=True),
     Column("items", JSON),
+    Column("adjust", Float),
     Column("score", Float),
 )
 RECORDS = Table(
@@ -40,10 +41,11 @@ LOG = Table(
 )
 
 
-def save_ticks(db: Any, grade_id: str, items: Sequence[str], score: float | None) -> None:
+def save_ticks(db: Any, grade_id: str, mark: HandMark) -> None:
     db.execute(delete(TICKS).filter_by(grade_id=grade_id))
-    if items:
-        db.execute(insert(TICKS), {"grade_id": grade_id, "items": list(items), "score": score})
+    if mark.items:
+        ticks = {"items": list(mark.items), "adjust": mark.adjust, "score": mark.score}
+        db.execute(insert(TICKS), {"grade_id": grade_id} | ticks)
 
 
 class MarkingRecords:

@@ -5,28 +5,37 @@ from dataclasses import dataclass, replace
 
 from autograder.gradebook.marking_tables import MarkingRecords
 from autograder.gradebook.rubrics import Mark
+from autograder.intake.class_list import ClassList
 
 
 @dataclass(frozen=True)
 class Offer:
-    """One marker's latest mark on one answer. It is open until a person has weighed it."""
+    """The latest mark from one marker's page on one answer, open until it is weighed."""
 
+    id: str  # of that answer in that page
     marker: str
+    saved: float  # when, by the marker's clock
     student: str
     question: str
+    points: float  # what the question was worth in the page
     version: str  # of the answer that the marker read
     answer: str  # its text, if it has changed since
     mark: Mark
-    is_open: bool
+    is_open: bool = False
 
     def save(self, records: MarkingRecords) -> None:
-        records.put("offer", f"{self.question}/{self.student}/{self.marker}", self)
+        records.put("offer", self.id, self)
 
 
-def offers(records: MarkingRecords) -> list[Offer]:
-    return list(records.all("offer", Offer).values())
+def offers(records: MarkingRecords, class_list: ClassList) -> list[Offer]:
+    return [
+        replace(offer, student=class_list.current_id(offer.student))
+        for offer in records.all("offer", Offer).values()
+    ]
 
 
-def settle(records: MarkingRecords, weighed: Iterable[Offer], is_open: bool = False) -> None:
-    for offer in weighed:
-        replace(offer, is_open=is_open).save(records)
+def settle(records: MarkingRecords, weighed: Iterable[Offer], is_open: bool = False) -> list[Offer]:
+    settled = [replace(offer, is_open=is_open) for offer in weighed]
+    for offer in settled:
+        offer.save(records)
+    return settled

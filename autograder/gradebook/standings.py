@@ -16,7 +16,7 @@ from autograder.gradebook.kept_marks import KeptMarks
 from autograder.gradebook.offers import offers
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.rubrics import Rubric
-from autograder.gradebook.storing import current_result
+from autograder.gradebook.storing import current_result, stored_bases
 from autograder.grading.fingerprints import work_digest
 from autograder.grading.result import Result
 from autograder.intake.attempts import Counting, counting
@@ -41,6 +41,7 @@ class Standing:
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     reasons_to_hold: list[str] = field(default_factory=list)  # whether or not they were accepted
     to_confirm: list[str] = field(default_factory=list)  # about manual marks, in words
+    old_comments: set[Key] = field(default_factory=set)  # the cells that have changed under them
     group: Student | None = None  # whose mark this is, if it comes from a group's work
 
     @property
@@ -136,7 +137,9 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
     assigner = AssignLatePenalties(config=course.config)
     plugin = assigner.plugin_class(parent=assigner)
     handed_in = set(submitters(course, lesson.name))
-    disputed = {(o.student, o.question) for o in offers(state.records) if o.is_open}
+    disputed = {
+        (o.student, o.question) for o in offers(state.records, state.class_list) if o.is_open
+    }
     rubrics = state.records.all("rubric", Rubric)
     groups = defaultdict(list)
     for holder in sorted(handed_in & histories.keys()):
@@ -180,6 +183,7 @@ def standings(state: OpenLesson) -> Iterator[Standing]:
                 "pca-course link"
             )
         standing.to_confirm = _to_confirm(state, standing, disputed)
+        standing.old_comments = _old_comments(state, standing)
         yield standing
 
 
@@ -270,6 +274,29 @@ def _to_confirm(state: OpenLesson, standing: Standing, disputed: Collection[Key]
         *dict.fromkeys(notes),
         "Manual marks are kept: change them with mark, or confirm them with accept.",
     ]
+
+
+def _old_comments(state: OpenLesson, standing: Standing) -> set[Key]:
+    """Return the cells whose comment came with no mark, and was written for an earlier answer."""
+    if not (comments := standing.entry.comments):
+        return set()
+    marked = {
+        (notebook.name, notebook.released[exercise.answer].name)
+        for notebook in state.lesson.notebooks
+        for exercise in notebook.exercises
+        for at in exercise.marked
+        if (grade := standing.entry.grades.get((notebook.name, notebook.released[at].name)))
+        and grade.is_by_hand
+    }
+    bases = stored_bases(state.lesson, standing.result)
+    return {
+        key
+        for kept in KeptMarks.load(state.course, state.lesson.name, standing.student.id).marks
+        if (key := (kept.notebook, kept.cell)) not in marked
+        and comments.get(key) == kept.mark.comment
+        and kept.basis
+        and kept.basis.differs(bases.get(key, kept.basis))
+    }
 
 
 def _seconds_late(standing: Standing, due: datetime | None, of_members: Extension | None) -> float:

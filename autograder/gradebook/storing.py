@@ -54,7 +54,7 @@ def stored_answers(lesson: Lesson, result: Result | None) -> dict[Key, str]:
     """Return the text of the answer that each marked cell is about."""
     return {
         (notebook.name, notebook.released[at].name): "\n\n".join(
-            work.source for work in own.work.get(notebook.released[exercise.answer].name, [])
+            work.source for work in own.answer_to(notebook.released[exercise.answer].name)
         )
         for notebook in lesson.notebooks
         if result and (own := result.notebooks.get(notebook.name))

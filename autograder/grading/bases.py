@@ -17,7 +17,7 @@ def bases_of(notebook: Notebook, result: NotebookResult, data: str | None) -> di
     bases = {}
     for exercise in notebook.exercises:
         stub = notebook.released[exercise.answer]
-        answer = _digest(result.work.get(stub.name) or result.elsewhere)
+        answer = _digest(result.answer_to(stub.name))
         bases[stub.name] = Basis(answer)
         for cell in (notebook.released[at] for at in exercise.marked):
             if cell.is_manual:

@@ -62,6 +62,10 @@ class ClassList:
         """Return the student who has this id, or once had it, in any letter case."""
         return self._by_id.get(text.casefold())
 
+    def current_id(self, student: str) -> str:
+        """Return a student's id as it is now, after any `link`."""
+        return student if student in self.students else self.with_id(student) or student
+
     def with_lms_id(self, lms_id: str) -> str | None:
         return self._by_lms_id.get(lms_id.casefold())
 

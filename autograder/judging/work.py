@@ -25,6 +25,10 @@ class NotebookResult:
     work: dict[str, list[Work]]  # by the name of each exercise's answer cell
     elsewhere: list[Work]  # the student's cells that belong to no exercise
 
+    def answer_to(self, name: str) -> list[Work]:
+        """Return the cells that answer an exercise. A task has no cell of its own, so any may."""
+        return self.work.get(name) or self.elsewhere
+
 
 def collect_work(notebook: Notebook, steps: list[Step], run: Run) -> NotebookResult:
     """Give each exercise its answer cell, and the cells that the student added beside it."""

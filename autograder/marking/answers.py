@@ -59,22 +59,21 @@ class AnswerSheet:
         bases = stored_bases(self._state.lesson, standing.result)
         # "See my picture" is the same answer only if the picture is the same.
         beside = handed_in_pictures(self._state.course, self._state.lesson, standing.student.id)
-        beside += [
-            w.source
-            for own in standing.result.notebooks.values()
-            for w in own.elsewhere
-            if w.kind != "code"
-        ]
+        beside += [w.source for own in standing.result.notebooks.values() for w in own.elsewhere]
         for question in self._book.questions.values():
             grade = standing.entry.grades.get(question.key)
+            has_comment = question.answer_key in standing.entry.comments
             if not grade or not (
-                question.is_written or grade.is_by_hand or (grade.auto or 0) < question.points
+                question.is_written
+                or grade.is_by_hand
+                or has_comment
+                or (grade.auto or 0) < question.points
             ):
                 continue
             own = standing.result.notebooks[question.key[0]]
             work = [
                 replace(part, source=hide(part.source))
-                for part in own.work.get(question.answer_key[1], [])
+                for part in own.answer_to(question.answer_key[1])
             ]
             text = "\n\n".join(part.source for part in work)
             group, heading = _group(question, standing, text, beside)
@@ -123,9 +122,12 @@ def _group(
     question: Question, standing: Standing, text: str, beside: list[str]
 ) -> tuple[object, str]:
     """Return what an answer shares with those that deserve the same mark, and that in words."""
-    mark = standing.result.notebooks[question.key[0]].marks[question.key[1]]
+    own = standing.result.notebooks[question.key[0]]
+    mark = own.marks[question.key[1]]
     if standing.holds and mark.score is not None:  # the real answer may be elsewhere
         return standing.student.id, f"This submission is held. {mark.message}"
+    if question.is_written and question.key[1] not in own.work:  # a task, answered anywhere
+        return standing.student.id, ""
     if question.is_written and mark.score == 0:
         return "blank", "Blank."
     if question.is_written:

@@ -50,7 +50,7 @@ class MarkBook:
         self.rubrics = rubrics_of(lesson, self.records)
         self.students = {self.handle(student): student for student in self._entries}
         self.offers: dict[tuple[str, str], list[Offer]] = defaultdict(list)
-        for offer in offers(self.records):
+        for offer in offers(self.records, opened.class_list):
             self.offers[offer.student, offer.question].append(offer)
 
     def handle(self, student: str) -> str:
@@ -71,6 +71,9 @@ class MarkBook:
         stored = self.stored(student, question)
         ticked = ticked_score(stored.items, self.rubrics[question.id], question.points)
         adjust = None if stored.score is None else round(stored.score - ticked, 4)
+        # What was typed is remembered even while an edited item takes the score out of range.
+        if stored.items and within(ticked + stored.adjust, question.points) == stored.score:
+            adjust = stored.adjust
         return Mark(stored.items, adjust, stored.comment, stored.needs_confirming)
 
     def as_stored(self, mark: Mark, question: Question) -> HandMark:
@@ -80,12 +83,13 @@ class MarkBook:
             raise UserError("One of its rubric items is gone.")
         if len(mark.comment) > MOST_COMMENT:
             raise UserError(f"The comment is over the limit of {MOST_COMMENT:,} characters.")
-        score = None
-        if mark.items or mark.adjust is not None:
-            score = ticked_score(mark.items, rubric, question.points) + (mark.adjust or 0)
-            # One that awaits confirming may date from when the question was worth more.
-            score = round(score, 4) if mark.unconfirmed else within(score, question.points)
-        return HandMark(score, None, mark.comment, mark.unconfirmed, mark.items)
+        if not mark.items:
+            return HandMark(mark.adjust, None, mark.comment, mark.unconfirmed)
+        adjust = mark.adjust or 0
+        score = ticked_score(mark.items, rubric, question.points) + adjust
+        # One that awaits confirming may date from when the question was worth more.
+        score = round(score, 4) if mark.unconfirmed else within(score, question.points)
+        return HandMark(score, None, mark.comment, mark.unconfirmed, mark.items, adjust)
 
     def marks(self) -> dict[str, dict[str, Mark]]:
         """Return all that people have entered, by question and by handle."""
@@ -119,7 +123,8 @@ class MarkBook:
     def weigh_offers(self, student: str, question: Question, mark: Mark) -> None:
         """Close the other markers' marks once a person has decided, or open them on an undo."""
         is_decided = mark.adjust is not None and not mark.unconfirmed
-        settle(self.records, self.offers[student, question.id], is_open=not is_decided)
+        place = student, question.id
+        self.offers[place] = settle(self.records, self.offers[place], is_open=not is_decided)
 
     def change_rubric(self, question: Question, rubric: Rubric, step: str = "") -> None:
         """Replace a rubric, and mark again everyone who has one of its items."""

@@ -6,17 +6,20 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+from pydantic import FiniteFloat
+
 from autograder.common.errors import UserError
 from autograder.common.limits import MB
 from autograder.common.records import from_json
 from autograder.gradebook.offers import Offer
 from autograder.gradebook.open_lesson import OpenLesson
-from autograder.gradebook.rubrics import Mark
+from autograder.gradebook.rubrics import Mark, ticked_score, within
 from autograder.gradebook.storing import stored_bases
 from autograder.grading.result import Result
 from autograder.marking.changes import MarkChange
 from autograder.marking.mark_book import MarkBook, answer_version
 from autograder.marking.questions import Question
+from autograder.marking.shares import ShareRecord
 from autograder.notebooks.guides import RubricItem
 
 _MOST_MB = 20
@@ -24,10 +27,12 @@ _MOST_MB = 20
 
 class Fate(StrEnum):
     ENTERED = "entered"
+    REPRICED = "entered with a rubric item that has been edited here since, as it now stands"
     KNOWN = "in the gradebook already"
+    REPLACED = "replaced by a later file"
     DISPUTED = "in conflict with another mark"
     OUTDATED = "for an answer that has changed since"
-    HOMELESS = "for a question or a student that is no longer there"
+    HOMELESS = "for a question or a submission that is gone (if it returns, merge again)"
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class MarksFile:
     lesson: str
     marker: str
     share: str
-    saved: float  # Unix time, by the marker's clock
+    saved: FiniteFloat  # Unix time, by the marker's clock
     rubrics: dict[str, tuple[RubricItem, ...]]
     marks: list[MarkChange]
 
@@ -56,44 +61,71 @@ class MarksFile:
 
 def merge(state: OpenLesson, book: MarkBook, sent: MarksFile) -> Counter[Fate]:
     """Enter what can be entered, and count what became of each mark."""
-    texts = book.records.all("share", dict[str, dict[str, str]]).get(sent.share)
-    if texts is None:
+    share = book.records.all("share", ShareRecord).get(sent.share)
+    if share is None:
         raise UserError(f"{sent.marker}'s marks are from a page that this course did not write.")
-    if sent.saved < book.records.all("merged", float).get(sent.share, 0):
-        raise UserError(f"A later file from {sent.marker} has been merged. Leave this one out.")
-    book.records.put("merged", sent.share, sent.saved)
-    for name, items in sent.rubrics.items():
-        if name in book.questions:
-            _add_items(book, book.questions[name], items, sent.share)
-    fates: Counter[Fate] = Counter()
-    for change in sent.marks:
-        question, student = book.questions.get(change.question), book.students.get(change.student)
-        text = texts.get(change.question, {}).get(change.student)
-        folder = state.course.students_folder("autograded", student or "", state.lesson.name)
-        bases = stored_bases(state.lesson, Result.load(folder)) if student else {}
-        if not question or not student or text is None or question.key not in bases:
-            fates[Fate.HOMELESS] += 1
-            continue
-        is_current = answer_version(question, bases[question.key]) == change.version
-        earlier_text = "" if is_current else text
-        offer = Offer(
-            sent.marker, student, question.id, change.version, earlier_text, change.after, False
+    is_latest = sent.saved >= book.records.all("merged", float).get(sent.share, 0)
+    if is_latest:
+        book.records.put("merged", sent.share, sent.saved)
+    for name in sent.rubrics.keys() & book.questions.keys():
+        _add_items(book, book.questions[name], sent, is_latest)
+    return Counter(_merge_one(state, book, sent, share, change) for change in sent.marks)
+
+
+def _merge_one(
+    state: OpenLesson, book: MarkBook, sent: MarksFile, share: ShareRecord, change: MarkChange
+) -> Fate:
+    question = book.questions.get(change.question)
+    text = share.texts.get(change.question, {}).get(change.student)
+    if not question or text is None:
+        return Fate.HOMELESS
+    student = state.class_list.current_id(share.students[change.student])
+    result = Result.load(state.course.students_folder("autograded", student, state.lesson.name))
+    if not (basis := stored_bases(state.lesson, result).get(question.key)):
+        return Fate.HOMELESS
+    is_current = answer_version(question, basis) == change.version
+    mark, points, rubric = (
+        change.after,
+        share.points[question.id],
+        sent.rubrics.get(question.id, ()),
+    )
+    if (
+        not mark.items
+        and mark.adjust != change.before.adjust
+        and not 0 <= (mark.adjust or 0) <= points
+    ):
+        raise UserError(
+            f"{sent.marker}'s file has a mark outside 0 to {points:g}. Ask them to save it again."
         )
-        fates[_take(book, question, offer, change.before, is_current)] += 1
-    return fates
+    if points != question.points and mark.items:  # the same ticks would now give another score
+        score = within(ticked_score(mark.items, rubric, points) + (mark.adjust or 0), points)
+        mark = replace(mark, items=(), adjust=score)
+    offer = Offer(
+        id=f"{sent.share}/{question.id}/{change.student}",
+        marker=sent.marker,
+        saved=sent.saved,
+        student=student,
+        question=question.id,
+        points=points,
+        version=change.version,
+        answer="" if is_current else text,
+        mark=mark,
+    )
+    fate = _take(book, question, offer, change.before, is_current)
+    is_edited = any(i.id in mark.items and i not in book.rubrics[question.id] for i in rubric)
+    return Fate.REPRICED if fate is Fate.ENTERED and is_edited else fate
 
 
-def _add_items(
-    book: MarkBook, question: Question, sent: tuple[RubricItem, ...], share: str
-) -> None:
+def _add_items(book: MarkBook, question: Question, sent: MarksFile, is_latest: bool) -> None:
     """Take a marker's new items, and their edits to them, but undo no edit that was made here."""
     sent_before = book.records.all("sent item", RubricItem)
     items = {item.id: item for item in book.rubrics[question.id]}
-    for item in sent:
-        key = f"{share}/{question.id}/{item.id}"
-        if item.id not in items or items[item.id] == sent_before.get(key):
+    for item in sent.rubrics[question.id]:
+        key = f"{sent.share}/{question.id}/{item.id}"
+        if item.id not in items or (is_latest and items[item.id] == sent_before.get(key)):
             items[item.id] = item
-        book.records.put("sent item", key, item)
+        if is_latest:
+            book.records.put("sent item", key, item)
     if tuple(items.values()) != book.rubrics[question.id]:
         book.change_rubric(question, tuple(items.values()))
 
@@ -102,11 +134,15 @@ def _take(book: MarkBook, question: Question, offer: Offer, shown: Mark, is_curr
     """`shown` is the mark that the marker's page began with."""
     student = offer.student
     present, offered = book.mark(student, question), offer.mark
-    own = [o for o in book.offers[student, question.id] if o.marker == offer.marker]
-    earlier = [o.mark for o in own if o.version == offer.version]
-    if offered in earlier or (offered == shown and not earlier):
+    earlier = next((o for o in book.offers[student, question.id] if o.id == offer.id), None)
+    if earlier and earlier.mark == offered:
+        replace(earlier, saved=max(earlier.saved, offer.saved)).save(book.records)
         return Fate.KNOWN
-    if is_current and present in (shown, offered, *earlier):
+    if earlier and earlier.saved > offer.saved:
+        return Fate.REPLACED
+    if not earlier and offered == shown:
+        return Fate.KNOWN
+    if is_current and present in (shown, offered, earlier and earlier.mark):
         offer.save(book.records)
         if present == offered:
             return Fate.KNOWN

@@ -49,6 +49,7 @@ def marks_data(book: MarkBook) -> Json:
                 {
                     "marker": offer.marker,
                     "version": offer.version,
+                    "points": offer.points,
                     "html": answer_html(question, offer.answer) if offer.answer else "",
                     "mark": offer.mark,
                 }

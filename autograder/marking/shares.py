@@ -2,8 +2,8 @@
 
 import re
 import secrets
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from autograder.common.errors import UserError
@@ -12,7 +12,7 @@ from autograder.common.records import Json, as_json
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import standings
 from autograder.grading.result import Result
-from autograder.intake.names import Student
+from autograder.marking.anonymising import hiding_names
 from autograder.marking.answers import Answer, AnswerSheet
 from autograder.marking.mark_book import MarkBook
 from autograder.marking.page import page_html, questions_data
@@ -21,14 +21,22 @@ from autograder.marking.related_work import related_work
 Share = dict[str, list[Answer]]  # by question
 
 _PICTURE = re.compile(r'(?<= )src="(data:image/[^"]+)"')
-_SHORTEST_NAME = 5  # a shorter id, such as 81, is more likely to be part of the answer
+
+
+@dataclass(frozen=True)
+class ShareRecord:
+    """What a marker's page held, as the gradebook remembers it."""
+
+    students: dict[str, str]  # by handle
+    points: dict[str, float]  # by question
+    texts: dict[str, dict[str, str]]  # by question and handle
 
 
 def divide(state: OpenLesson, book: MarkBook, count: int, by_question: bool) -> list[Share]:
     """Return the written answers that wait for a mark, in `count` shares of about one size."""
     sheet = AnswerSheet(state, book)
     for standing in standings(state):
-        sheet.add(standing, _hiding(state, standing.student.id))
+        sheet.add(standing, hiding_names(state, standing.student.id))
     waiting = {}
     for name, answers in sheet.in_order().items():
         question = book.questions[name]
@@ -84,12 +92,17 @@ def share_page(state: OpenLesson, book: MarkBook, marker: str, share: Share) -> 
         result = Result.load(state.course.students_folder("autograded", student, state.lesson.name))
         assert result  # it has just given an answer
         sections = related_work(
-            state.course, state.lesson, student, result, _hiding(state, student)
+            state.course, state.lesson, student, result, hiding_names(state, student)
         )
         work[handle] = [replace(s, html=_PICTURE.sub(once, s.html)) for s in sections]
     for name in share:
         book.keep_rubric(name)
-    book.records.put("share", share_id, _texts(share))
+    record = ShareRecord(
+        students={handle: book.students[handle] for handle in work},
+        points={name: book.questions[name].points for name in share},
+        texts={name: {a.student: a.text for a in answers} for name, answers in share.items()},
+    )
+    book.records.put("share", share_id, record)
     data: Json = {
         "marker": marker,
         "share": share_id,
@@ -107,28 +120,5 @@ def share_page(state: OpenLesson, book: MarkBook, marker: str, share: Share) -> 
     return page_html(state.lesson.name, as_json(data))
 
 
-def _texts(share: Share) -> Mapping[str, Mapping[str, str]]:
-    return {name: {a.student: a.text for a in answers} for name, answers in share.items()}
-
-
 def _marks(book: MarkBook, name: str, answers: Sequence[Answer]) -> Json:
     return {a.student: book.mark(book.students[a.student], book.questions[name]) for a in answers}
-
-
-def _hiding(state: OpenLesson, student: str) -> Callable[[str], str]:
-    """Return what takes a student's full name, id and address out of a text, and their group's."""
-    ids = [student, *state.ledger.history(student).members]
-    spellings = {text for own in ids for text in _spellings(state.class_list.get(own))}
-    patterns = [
-        r"[\s,_-]*".join(map(re.escape, text.split()))
-        for text in sorted(spellings, key=len, reverse=True)
-        if len(text) >= _SHORTEST_NAME
-    ]
-    known = re.compile(rf"(?<![^\W_])(?:{'|'.join(patterns)})(?![^\W_])", re.I)
-    return (lambda text: known.sub("[name]", text)) if patterns else str
-
-
-def _spellings(student: Student) -> list[str]:
-    first, last = student.first_name, student.last_name
-    names = [f"{first} {last}", f"{last} {first}"] if first and last else [student.name]
-    return [student.id, student.email, student.lms_user_id, *names]

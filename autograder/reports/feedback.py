@@ -45,7 +45,8 @@ class Outcome:
     exercise: Exercise
     work: list[Work]
     parts: list[Part]
-    comments: list[str]
+    comment: str
+    is_comment_old: bool
     is_dropped: bool
 
     @property
@@ -77,9 +78,10 @@ def outcomes(notebook: Notebook, standing: Standing) -> list[Outcome]:
             label = "Marked by hand" if cell.is_manual else label
             parts.append(Part(label, cell.points or 0, grade, result.marks[cell.name], ticked))
         name = notebook.released[exercise.answer].name
-        comment = standing.entry.comments.get((notebook.name, name))
+        comment = standing.entry.comments.get((notebook.name, name), "")
+        is_old = (notebook.name, name) in standing.old_comments
         work, is_dropped = result.work.get(name, []), bool(exercise.marked) and not parts
-        found.append(Outcome(exercise, work, parts, [comment] if comment else [], is_dropped))
+        found.append(Outcome(exercise, work, parts, comment, is_old, is_dropped))
     return found
 
 

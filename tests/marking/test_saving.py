@@ -1,8 +1,9 @@
 """What the marking page is shown, and what becomes of the steps that it sends."""
 
 import pytest
-from course_support import AUTOMATIC, read_csv, scores_in
+from course_support import AUTOMATIC, cell, quiz_cells, read_csv, scores_in, write_solution
 from marking_support import ESSAY, NO_MARK, WITH_RUBRIC, Tab, hand_in, ticked
+from nbformat.v4 import new_code_cell
 
 from autograder.common.content import CONTENT
 from autograder.common.errors import UserError
@@ -130,3 +131,42 @@ def test_each_bundled_question_has_a_rubric_on_the_number_keys_and_its_figures(n
         assert all(0 < -item.points <= question.points for item in guide.rubric)
         assert len(question.figures) >= len(guide.figures)
         assert "Rubric" not in question.guide + question.model_answer
+
+
+def test_a_comment_or_an_undone_rubric_edit_changes_no_mark(quiz):
+    hand_in(quiz, ann="Size.", bob="Shape.")
+    quiz.mark("ann", 4)
+    tab = Tab(quiz)
+    tab.mark("ann", tab.mark_of("ann") | {"comment": "You wrote n<p where you meant n>p."})
+    tab.mark("bob", ticked("1", adjust=-1.5))
+    tab.reprice("1", -2)
+    assert quiz.totals() == {"ann": 11, "bob": 7}
+    tab.reprice("1", -1)
+    assert quiz.totals() == {"ann": 11, "bob": 7.5}
+    assert "You wrote n&lt;p where you meant n&gt;p." in quiz.feedback()
+
+
+def test_a_comment_on_a_wrong_answer_is_not_passed_off_as_one_on_its_correction(quiz):
+    quiz.score(quiz.worked(size="size = 5"))
+    tab = Tab(quiz)
+    tab.mark("ann", NO_MARK | {"comment": "You counted columns."}, "quiz/counted")
+    quiz.score(quiz.worked())
+    assert "From the marker, on your earlier answer" in quiz.feedback()
+    assert tab.look().mark("ann", NO_MARK, "quiz/counted") == []
+    quiz.export()
+    assert "From the marker" not in quiz.feedback()
+
+
+def test_each_students_work_on_a_task_is_shown_and_marked_apart(quiz):
+    task = cell("task", "Plot it, in a new cell.", markdown=True)
+    task.metadata.nbgrader.update(task=True, points=2)
+    write_solution(quiz.root, "quiz", [*quiz_cells(), task])
+    for student in ("ann", "bob"):
+        notebook = quiz.worked(essay="See my plot below.")
+        notebook["cells"].append(new_code_cell(f"print('{student}' * 2)"))
+        quiz.submit(student, notebook)
+    quiz.grade()
+    tab = Tab(quiz)
+    assert "annann" in tab.answers("quiz/task")["ann"]["html"]
+    for question in (ESSAY, "quiz/task"):
+        assert len({answer["group"] for answer in tab.answers(question).values()}) == 2

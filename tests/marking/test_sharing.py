@@ -3,10 +3,18 @@
 import json
 
 import pytest
+from course_support import quiz_cells, write_solution
 from marking_support import ESSAY, Tab, hand_in, send_back, split, ticked
 
+from autograder.commands.drop import drop_exercise
+from autograder.commands.link import link_students
 from autograder.commands.mark import merge_marks, split_marking
 from autograder.common.errors import UserError
+
+
+def link_ann_to_asmith(quiz):
+    quiz.grade(roster=quiz.roster("id,name\nasmith,Alex Smith\n"))
+    link_students(quiz.course, "ann", "asmith", quiz.launcher)
 
 
 @pytest.mark.parametrize("by_question", [True, False])
@@ -37,8 +45,8 @@ def test_a_later_file_corrects_an_earlier_one_and_undoes_nothing_of_the_instruct
     assert "From first: 1 entered, 1 in conflict" in capsys.readouterr().out
     assert quiz.totals() == {"ann": "1 to mark", "bob": 9.5}
     assert "Markers disagree" in quiz.report()
-    with pytest.raises(UserError, match="A later file"):
-        send_back(quiz, share, ticked("own"), items=[own])
+    send_back(quiz, share, ticked("own"), items=[own])
+    assert "2 replaced by a later file" in capsys.readouterr().out
     (rival,) = tab.look().seen["rivals"][ESSAY][tab.handles["ann"]]
     tab.mark("ann", rival["mark"])
     assert quiz.totals()["ann"] == 9.5
@@ -53,7 +61,50 @@ def test_a_mark_on_an_answer_that_has_changed_is_shown_and_not_entered(quiz):
     assert quiz.totals() == {"ann": "1 to mark"}
     tab = Tab(quiz)
     assert "Size." in tab.seen["rivals"][ESSAY][tab.handles["ann"]][0]["html"]
+    with pytest.raises(UserError, match="outside 0 to 3"):
+        send_back(quiz, share, ticked(adjust=30), saved=2)
     with pytest.raises(UserError, match="did not write"):
         send_back(quiz, share | {"share": "another"}, ticked("full"))
     with pytest.raises(UserError, match="Save my marks"):
         merge_marks(quiz.course, [quiz.root / "marking/quiz-first.html"])
+
+
+def test_a_file_from_an_earlier_split_does_not_overwrite_one_from_a_later(quiz):
+    hand_in(quiz, ann="Size.")
+    (older,), (newer,) = split(quiz, "first"), split(quiz, "first")
+    send_back(quiz, newer, ticked("none"))
+    send_back(quiz, older, ticked("full"), saved=2)
+    assert quiz.totals() == {"ann": "1 to mark"}
+    link_ann_to_asmith(quiz)
+    tab = Tab(quiz)
+    assert [rival["mark"] for rival in tab.seen["rivals"][ESSAY][tab.handles["asmith"]]] == [
+        ticked("full")
+    ]
+
+
+def test_marks_follow_a_link_and_a_drop_and_say_when_an_item_or_the_points_changed(quiz, capsys):
+    hand_in(quiz, ann="Size.")
+    (share,) = split(quiz, "first")
+    Tab(quiz).reprice("1", -2)
+    link_ann_to_asmith(quiz)
+    drop_exercise(quiz.course, "quiz", "essay")
+    send_back(quiz, share, ticked("1"), items=share["rubrics"][ESSAY])
+    assert "1 entered with a rubric item that has been edited" in capsys.readouterr().out
+    drop_exercise(quiz.course, "quiz", "essay", undo=True)
+    assert quiz.totals() == {"asmith": 8}
+    cells = quiz_cells()
+    cells[-1].metadata.nbgrader["points"] = 2
+    write_solution(quiz.root, "quiz", cells)
+    send_back(quiz, share, ticked("2"), saved=2, items=share["rubrics"][ESSAY])
+    ((rival,),) = Tab(quiz).seen["rivals"][ESSAY].values()
+    assert (rival["mark"]["adjust"], rival["points"]) == (2.5, 3)
+
+
+def test_names_are_hidden_however_they_are_spelt_and_the_answer_is_not(quiz):
+    text = "By Bob Jones (98981), Jose Nunez, Mary Doe, jd42. Bob has 686.98981 as PC1."
+    quiz.grade({"jonesbob_98981_901_quiz.ipynb": quiz.file(essay=text)})
+    quiz.submit("jd42", quiz.worked(essay=text))
+    quiz.grade(roster=quiz.roster("id,name\njd42,Mary José Doe Núñez\n"))
+    pages = json.dumps(split(quiz, "first"))
+    assert "By [name] ([name]), Jose Nunez, Mary Doe, jd42. Bob has 686.98981 as PC1." in pages
+    assert "By Bob Jones (98981), [name], [name]. Bob has 686.98981 as PC1." in pages

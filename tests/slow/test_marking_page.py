@@ -73,6 +73,10 @@ def test_marking_editing_and_undoing(quiz, page, tmp_path):
         marks[third := showing(page)] = 1.5
         page.keyboard.type("15\n")
         sees(page, "#notice", "“15” was not saved")
+        page.keyboard.type("2/3")
+        page.get_by_text("Next to mark").click()
+        sees(page, "#notice", "“2/3” was not saved")
+        press(page, "Control+a")
         page.keyboard.type("1,5\n")
         page.locator("#score").hover()
         page.mouse.wheel(0, 300)
@@ -200,3 +204,18 @@ def test_every_bundled_question_is_in_view_with_its_model_answer(launcher, page,
         sees(page, "#notice", "All is marked")
     assert len(found) == 19
     assert {question: parts for question, parts in found.items() if parts} == {}
+
+
+def test_an_undo_leaves_another_tabs_work_in_a_markers_page(quiz, page):
+    hand_in(quiz, **essays("ann"))
+    split_marking(quiz.course, "quiz", "first", by_question=True)
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto((quiz.root / "marking/quiz-first.html").as_uri())
+    press(page, "1")
+    sees(other, "#count", "1 / 1")
+    press(other, "2")
+    sees(page, "[aria-pressed=true]", "Quote the loadings")
+    press(page, "u")
+    sees(page, "#notice", "not undone")
+    assert page.locator("#score").input_value() == "2"

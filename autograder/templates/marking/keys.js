@@ -3,6 +3,8 @@
 const TYPING_PAUSE_MS = 1500;
 const done = []; // steps that can be undone, each with where it was taken
 
+let isScoreRefused = false; // so that a click on Next cannot carry the message away unread
+
 function act(changes) {
   done.push({ step: save(changes), place: placeOf(unit()) });
   flash("");
@@ -21,25 +23,35 @@ const tick = (id) => changeMarks((mark) => withToggled(unit().question, mark, id
 
 function takeRival(at) {
   const rival = rivalsOf(unit().question, unit().answers[0])[at];
-  if (rival) changeMarks(() => ({ ...rival.mark, unconfirmed: false }));
+  if (rival) confirmMark((mark) => ({ ...rival.mark, comment: rival.mark.comment || mark.comment }));
+}
+
+function confirmMark(change) {
+  const { question, answers } = unit();
+  if (scoreOf(question, change(markOf(question, answers[0]))) > question.points) {
+    flash("That mark is more than the question is now worth. Mark it afresh.");
+  } else {
+    changeMarks((mark) => ({ ...change(mark), unconfirmed: false }));
+  }
 }
 
 function keep() {
-  const { question, answers, held } = unit();
+  const { question, held } = unit();
   if (held?.version) {
     act({ holds: [{ student: held.student, version: held.version, is_accepted: !book.accepted.includes(held.student) }] });
-  } else if (question && scoreOf(question, markOf(question, answers[0])) > question.points) {
-    flash("That mark is more than the question is now worth. Mark it afresh.");
   } else if (question) {
-    changeMarks((mark) => ({ ...mark, unconfirmed: false }));
+    confirmMark((mark) => mark);
   }
 }
 
 function undo() {
   const last = done.pop();
   if (!last) return flash("There is nothing to undo.");
-  save(reversed(last.step));
-  view.flash = "Undone.";
+  const stands = ({ question, student, after }) => markKey(book.marks[question]?.[student] ?? NO_MARK) === markKey(after);
+  const isIntact = last.step.marks.every(stands)
+    && last.step.rubrics.every(({ question, after }) => JSON.stringify(book.rubrics[question]) === JSON.stringify(after));
+  if (isIntact) save(reversed(last.step));
+  view.flash = isIntact ? "Undone." : "That was not undone, since it has been changed elsewhere.";
   go(last.place);
 }
 
@@ -69,6 +81,7 @@ function commitScore() {
   const { question } = unit(), text = $("score").value.trim(), score = readNumber(text);
   if (text && !(score >= 0 && score <= question.points)) {
     flash(`“${text}” was not saved. Give a mark from 0 to ${question.points}.`);
+    isScoreRefused = true;
     return false;
   }
   changeMarks((mark) => {
@@ -145,7 +158,10 @@ function keyInField(event) {
   $("answer").focus();
 }
 
+addEventListener("pointerdown", () => (isScoreRefused = false));
+
 addEventListener("keydown", (event) => {
+  isScoreRefused = false;
   if ($("dialog").open) return keyInDialog(event);
   if (isEditing()) return keyInField(event);
   const key = (event.ctrlKey || event.metaKey) && event.key === "z" ? "u" : event.key;
@@ -160,6 +176,7 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   const action = actionFor(event.target.closest("[data-key]")?.dataset.key);
+  if (action && isScoreRefused) return $("score").focus();
   // So that the next Enter moves on, and does not press this button again.
   if (!isEditing() && event.target.closest("button")) $("answer").focus();
   if (action) perform(action);

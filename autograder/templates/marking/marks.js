@@ -22,7 +22,9 @@ function tickedScore(question, items) {
 }
 
 function scoreOf(question, mark) {
-  return mark.adjust === null ? null : Math.max(0, rounded(tickedScore(question, mark.items) + mark.adjust));
+  if (!mark.items.length) return mark.adjust;
+  const score = tickedScore(question, mark.items) + mark.adjust;
+  return mark.unconfirmed ? rounded(score) : within(score, question.points);
 }
 
 const needsWeighing = (question, answer) =>

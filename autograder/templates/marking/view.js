@@ -125,7 +125,7 @@ function drawQuestion(question) {
 
 function drawAnswers({ question, answers }) {
   const [first] = answers, distinct = [...new Set(answers.map((answer) => answer.html))];
-  const rival = rivalsOf(question, first).find((each) => each.html);
+  const rival = rivalsOf(question, first).find((each) => each.html && each.html !== first.html);
   const earlier = rival ?? (markOf(question, first).unconfirmed ? first.earlier : null);
   const shown = (question.is_written ? distinct.slice(0, 1) : distinct).flatMap((html, at) => [at ? element("hr") : "", markup(html)]);
   const side = (title, ...content) => element("div", {}, element("h2", {}, title), ...content);
@@ -138,12 +138,13 @@ function notices({ question, answers: [first] }) {
   const mark = markOf(question, first), rivals = rivalsOf(question, first);
   const found = first.heading ? [markup(first.heading)] : [];
   if (mark.unconfirmed) {
-    const why = rivals.some((rival) => !rival.html) ? "Markers disagree." : "The answer, its points or the code that it rests on changed after it was marked.";
+    const why = rivals.some((rival) => rival.version === first.version) ? "Markers disagree."
+      : first.earlier ? "The answer, or code that it rests on, changed after it was marked." : "This mark awaits confirming, as when its points change.";
     found.push(element("span", {}, `${why} Mark it afresh, or `, keyButton("k", `keep the ${scoreOf(question, mark) ?? "comment"}`)));
   }
   rivals.forEach((rival, at) => {
     const ticks = rubricOf(question).filter((item) => rival.mark.items.includes(item.id)).map((item) => item.text);
-    const given = `${rival.marker} gave ${scoreOf(question, rival.mark) ?? "no mark"}${rival.html ? " to an earlier answer" : ""}.`;
+    const given = `${rival.marker} gave ${scoreOf(question, rival.mark) ?? "no mark"} of ${rival.points}${rival.version === first.version ? "" : ", before the work or its points changed"}.`;
     const button = at ? element("button", {}, "Take it") : keyButton("t", "Take it");
     if (at) button.onclick = () => takeRival(at);
     found.push(element("span", {}, [given, ...ticks, rival.mark.comment, ""].join(" "), button));
