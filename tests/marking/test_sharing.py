@@ -77,9 +77,9 @@ def test_a_file_from_an_earlier_split_does_not_overwrite_one_from_a_later(quiz):
     assert quiz.totals() == {"ann": "1 to mark"}
     link_ann_to_asmith(quiz)
     tab = Tab(quiz)
-    assert [rival["mark"] for rival in tab.seen["rivals"][ESSAY][tab.handles["asmith"]]] == [
-        ticked("full")
-    ]
+    assert [
+        rival["mark"] for rival in tab.seen["rivals"][ESSAY][tab.handles["Alex Smith (asmith)"]]
+    ] == [ticked("full")]
 
 
 def test_marks_follow_a_link_and_a_drop_and_say_when_an_item_or_the_points_changed(quiz, capsys):
