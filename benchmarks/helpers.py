@@ -108,7 +108,7 @@ def reading_time() -> Iterator[Result]:
 def main() -> int:
     missed = False
     with threadpool_limits(1):
-        # LruCache goes first, because a child process inherits its parent's peak.
+        # Memory goes first, because a child process inherits its parent's peak.
         for measure in (pca_memory, pca_time, pcr_time, reading_time):
             for line, met in measure():
                 print(line if met else f"{line}  MISSED", flush=True)
