@@ -11,10 +11,13 @@ from autograder.checks.kinds.authored import array, choice, choices, extremes, n
 from autograder.checks.kinds.component_count import n_components
 from autograder.checks.kinds.cross_validation import cv_error
 from autograder.checks.kinds.figures import figure, scores_plot, scree_plot
+from autograder.checks.kinds.imputation import imputed
+from autograder.checks.kinds.interpreting import supplementary, varimax
 from autograder.checks.kinds.loadings import contributions, loadings, variable_correlations
 from autograder.checks.kinds.matrices import correlation_matrix, covariance_matrix, standardised
 from autograder.checks.kinds.reconstruction import reconstruction, reconstruction_error
 from autograder.checks.kinds.regression import coefficients, predictions
+from autograder.checks.kinds.rows import distances, row_shares
 from autograder.checks.kinds.scores import scores
 from autograder.checks.kinds.variances import cumulative_pve, eigenvalues, pve
 from autograder.checks.notebook import hidden, sealed, summary
@@ -31,10 +34,12 @@ __all__ = [
     "covariance_matrix",
     "cumulative_pve",
     "cv_error",
+    "distances",
     "eigenvalues",
     "extremes",
     "figure",
     "hidden",
+    "imputed",
     "loadings",
     "n_components",
     "names",
@@ -43,12 +48,15 @@ __all__ = [
     "pve",
     "reconstruction",
     "reconstruction_error",
+    "row_shares",
     "scores",
     "scores_plot",
     "scree_plot",
     "sealed",
     "standardised",
     "summary",
+    "supplementary",
     "unseen",
     "variable_correlations",
+    "varimax",
 ]

@@ -1,4 +1,4 @@
-"""Compares `pca` and `pcr` with scikit-learn, and exits with 1 if a target is missed.
+"""Compares the helpers with scikit-learn and NumPy, and exits with 1 if a target is missed.
 
 Run `python benchmarks/helpers.py` on Linux or macOS. All data but mtcars is simulated.
 """
@@ -18,13 +18,15 @@ import numpy as np
 import pandas as pd
 import psutil
 from sklearn.decomposition import PCA
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from pca_helpers import load_dataset, pca, pcr, read_table
+from pca_helpers import bootstrap, impute, load_dataset, pca, pcr, read_table
 
 SMALL, *LARGE = (88, 5), (5_000, 784), (200, 20_000), (1_000_000, 20)
 
@@ -96,6 +98,34 @@ def pcr_time() -> Iterator[Result]:
         yield line, theirs >= 5 * ours
 
 
+def impute_time() -> Iterator[Result]:
+    rng = np.random.default_rng(0)
+    whole = rng.standard_normal((5_000, 5)) @ rng.standard_normal((5, 50))
+    whole += rng.standard_normal(whole.shape)
+    gaps = rng.random(whole.shape) < 0.05
+    ways = (
+        partial(impute, np.where(gaps, np.nan, whole)),
+        partial(IterativeImputer().fit_transform, np.where(gaps, np.nan, whole)),
+    )
+    ours, theirs = seconds(*ways, rounds=1)
+    own, other = (np.sqrt(((np.asarray(way()) - whole)[gaps] ** 2).mean()) for way in ways)
+    line = f"impute 5,000 x 50: {ours:.2g} s, {theirs / ours:.0f} x faster (2 at least)"
+    yield f"{line}; RMS error {own:.3f} against {other:.3f}", theirs >= 2 * ours
+
+
+def bootstrap_time() -> Iterator[Result]:
+    data = simulate(500, 30)
+    z = StandardScaler().fit_transform(data)
+    ours, svd, eigh = seconds(
+        partial(bootstrap, data),
+        lambda: [np.linalg.svd(z, full_matrices=False).S for _ in range(1000)],
+        lambda: [np.linalg.eigh(z.T @ z).eigenvalues for _ in range(1000)],
+        rounds=3,
+    )
+    line = f"bootstrap 500 x 30: {ours:.2g} s, {ours / svd:.2f} x 1,000 bare SVDs (1.5 at most)"
+    yield f"{line}, {ours / eigh:.1f} x as many eigendecompositions", ours <= 1.5 * svd
+
+
 def reading_time() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
@@ -109,7 +139,7 @@ def main() -> int:
     missed = False
     with threadpool_limits(1):
         # Memory goes first, because a child process inherits its parent's peak.
-        for measure in (pca_memory, pca_time, pcr_time, reading_time):
+        for measure in (pca_memory, pca_time, pcr_time, impute_time, bootstrap_time, reading_time):
             for line, met in measure():
                 print(line if met else f"{line}  MISSED", flush=True)
                 missed |= not met

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pca_helpers.result import PCAResult, component_names
+from pca_helpers.signs import orient
 from pca_helpers.validation import Array, InputError, as_numbers, as_table, listed, whole_number
 
 
@@ -82,11 +83,19 @@ def principal_axes(z: Array) -> tuple[Array, Array]:
     return singular_values / np.sqrt(n - 1), orient(v)
 
 
-def orient(loadings: Array) -> Array:
-    """Make each column's largest loading positive. Among equals, the first variable decides."""
-    size = np.abs(loadings)
-    deciding = np.argmax(size >= size.max(axis=0) * (1 - 1e-8), axis=0)
-    return loadings * np.sign(loadings[deciding, np.arange(loadings.shape[1])])
+def quick_axes(z: Array, k: int) -> tuple[Array, Array]:
+    """Return every eigenvalue and the first `k` loadings, for methods that refit many times.
+
+    This forms the smaller of Z'Z and ZZ', which is quick, but blurs the very smallest eigenvalues.
+    """
+    n, p = z.shape
+    values, vectors = np.linalg.eigh(z.T @ z if n >= p else z @ z.T)
+    values, vectors = values[::-1].clip(0), vectors[:, ::-1][:, :k]
+    if n < p:
+        vectors = (
+            z.T @ vectors / np.sqrt(np.where(values[:k] > 1e-14 * values[0], values[:k], np.inf))
+        )
+    return values / (n - 1), vectors
 
 
 def pca_from_matrix(matrix: Any, scale: bool = True, n: int | None = None) -> PCAResult:
@@ -117,12 +126,7 @@ def pca_from_matrix(matrix: Any, scale: bool = True, n: int | None = None) -> PC
     if (np.abs(s - s.T) > 1e-6 * np.outer(sd, sd)).any():
         raise InputError("This matrix is not symmetric. Look for a mistyped entry.")
     eigenvalues, vectors = np.linalg.eigh(s / np.outer(sd, sd) if scale else s)
-    # Entries rounded for print can push a zero eigenvalue a little below zero.
-    if eigenvalues[0] < -0.005 * eigenvalues.sum():
-        raise InputError(
-            f"No data can have this matrix: it implies a variance of {eigenvalues[0]:.3g}. Look "
-            "for a mistyped entry, or for correlations that were computed on different rows."
-        )
+    _refuse_indefinite(s, sd)
     names = component_names(len(sd))
     return PCAResult(
         sdev=pd.Series(np.sqrt(eigenvalues[::-1].clip(0)), names, name="sdev"),
@@ -131,6 +135,35 @@ def pca_from_matrix(matrix: Any, scale: bool = True, n: int | None = None) -> PC
         scaled=bool(scale or np.allclose(sd, 1)),
         n=None if n is None else whole_number(n, "n", 2, 10**12),
     )
+
+
+def _refuse_indefinite(s: Array, sd: Array) -> None:
+    """Refuse a negative variance, unless rounding the entries for print could have caused it."""
+    scales = np.outer(*[np.where(sd > 0, sd, 1)] * 2)
+    least = np.linalg.eigvalsh(s / scales)[0]
+    errors = _half_units(s) / scales
+    if (np.diag(s) == 1).all():
+        np.fill_diagonal(errors, 0)
+    # Independent errors move an eigenvalue by about twice the length of a row of them, at most.
+    allowed = np.clip(2 * np.linalg.norm(errors, axis=1).max(), 1e-6, 0.005 * len(s))
+    if least < -allowed:
+        raise InputError(
+            f"No data can have this matrix: it implies a variance of {least:.3g}. The usual cause "
+            "is correlations computed on different rows, as data.corr() does if there are gaps; "
+            "use pca(impute(data)) or pca(data.dropna()). Otherwise, look for a mistyped entry."
+        )
+
+
+def _half_units(s: Array) -> Array:
+    """Return how far each entry may be out, if all were rounded to some decimals or digits."""
+    sizes = 10 ** np.floor(np.log10(np.where(s == 0, 1e-30, np.abs(s))))
+    found = np.zeros_like(s)
+    for first_unit in (np.ones_like(s), sizes):
+        for unit in (first_unit / 10**digits for digits in range(7)):
+            if np.allclose(s / unit, np.round(s / unit), rtol=0, atol=1e-6):
+                found = np.maximum(found, unit / 2)
+                break
+    return found
 
 
 def _is_labelled_matrix(table: pd.DataFrame, values: Array) -> bool:

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pca_helpers.validation import InputError, as_numbers, as_table, listed, whole_number
+from pca_helpers.rotation import Rotated, varimax_matrix
+from pca_helpers.validation import (
+    InputError,
+    as_numbers,
+    as_table,
+    listed,
+    one_for_each_row,
+    whole_number,
+)
 
 
 def component_names(count: int) -> pd.Index:
@@ -86,6 +94,89 @@ class PCAResult:
         """The percentage of each component that each variable makes up. Columns add up to 100."""
         return 100 * self.loadings**2
 
+    @property
+    def rank(self) -> int:
+        """How many components have any variance."""
+        return int((self.sdev > 1e-13 * self.sdev.iloc[0]).sum())
+
+    @property
+    def row_cos2(self) -> pd.DataFrame:
+        """The share of each row's squared distance from the centre that each component shows."""
+        squares = self.scores**2
+        return squares.div(squares.sum(axis=1), axis=0)
+
+    @property
+    def row_contributions(self) -> pd.DataFrame:
+        """The percentage of each component's variance that each row makes up."""
+        squares = self._scores_that_vary**2
+        return 100 * squares / squares.sum()
+
+    @property
+    def _scores_that_vary(self) -> pd.DataFrame:
+        """The scores, with NaN in place of those that are only rounding error."""
+        return self.scores * np.where(np.arange(len(self.sdev)) < self.rank, 1, np.nan)
+
+    def supplementary(self, table: Any) -> pd.DataFrame:
+        """Return other variables' correlations with the components. Gaps are passed over."""
+        is_labelled = isinstance(table, pd.Series | pd.DataFrame)
+        table = table.to_frame() if isinstance(table, pd.Series) else table
+        table = as_table(np.c_[table] if np.ndim(table) == 1 else table)
+        if text := list(table.infer_objects().select_dtypes(exclude=["number", "bool"])):
+            raise InputError(
+                f"{listed(text)} holds no numbers. For categories, use fit.category_means."
+            )
+        scores = self._scores_that_vary.reset_index(drop=True)
+        places = pd.Series(range(len(table)), table.index) if is_labelled else np.arange(len(table))
+        rows = one_for_each_row(places, self.scores.index, "table")
+        values = as_numbers(table, allow_gaps=True)[rows.to_numpy()]
+        with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no correlation
+            found = [scores.corrwith(pd.Series(column)) for column in values.T]
+        return pd.DataFrame(found, table.columns, self.sdev.index)
+
+    def category_means(self, categories: Any) -> pd.DataFrame:
+        """Return each category's mean scores, given a category for each row."""
+        membership = one_for_each_row(categories, self.scores.index, "categories")
+        return self.scores.groupby(membership.values, observed=True).mean()
+
+    def distances(self, k: int, new_rows: Any = None) -> pd.DataFrame:
+        """Return how unusual each row is within the first `k` components, and outside them.
+
+        `t2` is Hotelling's T-squared: the sum of the squared scores, each over its variance.
+        `q` is the squared distance from the row to its reconstruction, in the fit's units.
+        """
+        z = self.scores @ self.loadings.T if new_rows is None else self._prepared(new_rows)
+        within, residuals = self._split(k, z)
+        return pd.DataFrame({"t2": (within**2).sum(axis=1), "q": (residuals**2).sum(axis=1)})
+
+    def distance_parts(self, k: int, row: Any) -> pd.DataFrame:
+        """Return each variable's part in `t2` and `q`, for a row's name or for one new row."""
+        if isinstance(row, pd.Series | pd.DataFrame):
+            z = self._prepared(row)
+        else:
+            z = self.scores[self.scores.index.isin([row])] @ self.loadings.T
+        if len(z) != 1:
+            raise InputError("row must be the name of one fitted row, or one new row as a Series.")
+        within, residuals = self._split(k, z)
+        turned_back = self.loadings[within.columns] @ within.iloc[0]
+        return pd.DataFrame({"t2": turned_back**2, "q": residuals.iloc[0] ** 2})
+
+    def _split(self, k: int, z: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the first `k` scores in standard deviations, and what they leave of `z`."""
+        kept = self.loadings.iloc[:, : whole_number(k, "k", 1, self.rank)]
+        scores = z @ kept
+        return scores / self.sdev.iloc[:k], z - scores @ kept.T
+
+    def varimax(self, k: int) -> Rotated:
+        """Rotate the first `k` components, so that each leans on fewer variables."""
+        sdev = self.sdev.iloc[: whole_number(k, "k", 1, self.rank)]
+        scaled = self.loadings[sdev.index] * sdev
+        names = sdev.index.str.replace("PC", "RC")
+        rotation = pd.DataFrame(varimax_matrix(scaled.to_numpy()), sdev.index, names)
+        loadings = scaled @ rotation
+        pve = ((loadings**2).sum() / self.eigenvalues.sum()).rename("pve")
+        scores = None if self._scores is None else self._scores[sdev.index] / sdev @ rotation
+        return Rotated(loadings, pve, rotation, scores)
+
     def contributions_to(self, *components: int | str) -> pd.Series:
         """Contributions to several components together, weighted by their eigenvalues."""
         names = [self.component(component) for component in components]
@@ -112,6 +203,10 @@ class PCAResult:
 
         A DataFrame's columns are matched by name, and an array's by position.
         """
+        return self._prepared(new_rows) @ self.loadings
+
+    def _prepared(self, new_rows: Any) -> pd.DataFrame:
+        """Return new rows, centred and scaled as in this fit."""
         variables = self.loadings.index
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_frame().T
@@ -123,7 +218,7 @@ class PCAResult:
                 f"The new rows need the columns of the fit, but lack {listed(absent)}."
             )
         z = (as_numbers(table[variables]) - self.center.to_numpy()) / self.scale.to_numpy()
-        return pd.DataFrame(z @ self.loadings.to_numpy(), table.index, self.sdev.index)
+        return pd.DataFrame(z, table.index, variables, copy=False)
 
     def reconstruct(self, k: int) -> pd.DataFrame:
         """Rebuild the data from the first `k` components, in the original units."""

@@ -1,7 +1,7 @@
 """Turns input that PCA cannot use into a message that says what to do next."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -51,8 +51,8 @@ def as_table(data: Any) -> pd.DataFrame:
     return table
 
 
-def as_numbers(table: pd.DataFrame) -> Array:
-    """Return a new array of the table's values, refusing text, gaps and infinities."""
+def as_numbers(table: pd.DataFrame, allow_gaps: bool = False) -> Array:
+    """Return a new array of the table's values, refusing text, infinities and, by default, gaps."""
     if any(dtype.kind not in "iufb" for dtype in set(table.dtypes)):
         table = table.infer_objects()
         if text := [name for name, dtype in table.dtypes.items() if dtype.kind not in "iufb"]:
@@ -62,11 +62,11 @@ def as_numbers(table: pd.DataFrame) -> Array:
                 "with data.drop(columns=[...])."
             )
     values: Array = table.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    if np.isfinite(values).all():
+    if np.isfinite(values).all() or (allow_gaps and not np.isinf(values).any()):
         return values
-    if (bad := np.isnan(values)).any():
+    if not allow_gaps and (bad := np.isnan(values)).any():
         what = "missing"
-        advice = "Drop those rows with data.dropna(), drop the columns, or fill in the gaps."
+        advice = "Fill the gaps with impute(data), or drop those rows with data.dropna()."
     else:
         bad, what = np.isinf(values), "infinite"
         advice = "Look for a division by zero or the log of zero."
@@ -82,6 +82,13 @@ def whole_number(value: Any, name: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
     return int(value)
+
+
+def probability(value: Any, name: str) -> float:
+    """Return `value` if it lies strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie between 0 and 1, such as 0.95, not {value!r}.")
+    return float(value)
 
 
 def one_for_each_row(values: Any, rows: pd.Index, name: str) -> pd.Series:

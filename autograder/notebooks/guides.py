@@ -8,6 +8,7 @@ from autograder.notebooks.cells import Cell
 
 TYPICAL_MISTAKE = re.compile(r"^ *# typical mistake: (.+) => (.*)\n", re.M)
 _MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.M)
+_GUIDE = re.compile(r"\*\*Marking guide:?\*\*:?", re.I)
 _FIGURES = re.compile(r"^\*\*Figures?:?\*\*:?(.*)$", re.M | re.I)
 _RUBRIC = re.compile(r"^\*\*Rubric:?\*\*:?\s*\n((?:[-*] +\[.*\n?(?: +\S.*\n?)*\s*)+)", re.M | re.I)
 _ITEM = re.compile(r"\[ *[-−–] *(\d*[.,]?\d+) *\] +(.+)")
@@ -47,8 +48,8 @@ def read_guide(cell: Cell) -> Guide:
     lines = re.split(r"^[-*] +", listed[1], flags=re.M)[1:] if listed else []
     rubric = tuple(_item(cell, number, line) for number, line in enumerate(lines, 1))
     text = _FIGURES.sub("", _RUBRIC.sub("", text))
-    model, _, advice = text.rpartition("**Marking guide**")
-    model = re.sub(r"\*\*Model answer\*\*\s", "", model)
+    *before, advice = _GUIDE.split(text, maxsplit=1)
+    model = re.sub(r"\*\*Model answer\*\*\s", "", "".join(before))
     return Guide(model.strip(), advice.strip(), rubric, () if figures == ("none",) else figures)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pca_helpers.resampling import Bootstrap
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import Array, InputError, several
 
@@ -81,12 +82,13 @@ def widest(names: Iterable[Any]) -> float:
 
 def legend_below(ax: Axes, **style: Any) -> None:
     """Put the legend under the axis label, where it hides no data."""
+    from matplotlib.collections import PathCollection
     from matplotlib.transforms import offset_copy
 
     handles, names = ax.get_legend_handles_labels()
     fitting = max(int((size_in_points(ax)[0] + 50) / (0.9 * widest(names) + 28)), 1)
     rows = -(-len(names) // fitting)
-    make_room(ax, bottom=15 * rows + 4)
+    make_room(ax, bottom=15 * (rows + bool(style.get("title"))) + 4)
     legend = ax.legend(
         handles,
         names,
@@ -95,12 +97,16 @@ def legend_below(ax: Axes, **style: Any) -> None:
         bbox_transform=offset_copy(ax.transAxes, ax.figure.figure, y=-32, units="points"),
         ncols=-(-len(names) // rows),
         fontsize=9,
+        title_fontsize=9,
         columnspacing=1,
         handlelength=1.6,
         handletextpad=0.4,
         frameon=False,
         **style,
     )
+    for handle in legend.legend_handles:
+        if isinstance(handle, PathCollection):  # a large table's points are too small to tell apart
+            handle.set_sizes([40])
     for text in legend.get_texts():
         text.set_parse_math(False)
 
@@ -116,6 +122,14 @@ def colour_bar(ax: Axes, drawn: Any, label: str) -> None:
 def require_fit(fit: Any) -> None:
     if not isinstance(fit, PCAResult):
         raise InputError(f"This plot draws the result of pca(data), not a {type(fit).__name__}.")
+
+
+def require_same_fit(fit: PCAResult, intervals: Any) -> None:
+    is_bootstrap = (
+        isinstance(intervals, Bootstrap) and intervals.fit.loadings.shape == fit.loadings.shape
+    )
+    if not is_bootstrap or not np.allclose(intervals.fit.sdev, fit.sdev):
+        raise InputError("intervals takes bootstrap(data), with the data and scale of this fit.")
 
 
 def chosen(fit: PCAResult, components: Any) -> list[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from itertools import cycle
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pca_helpers.plots.canvas import (
-    COLOURS,
     GREY,
+    RED,
     axes_for,
     chosen,
     colour_bar,
@@ -24,13 +22,11 @@ from pca_helpers.plots.canvas import (
     widest,
     with_share,
 )
+from pca_helpers.plots.rows import CIRCLE, draw_rows, named_rows
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import (
     Array,
     InputError,
-    listed,
-    one_for_each_row,
-    several,
     whole_number,
 )
 
@@ -40,35 +36,56 @@ if TYPE_CHECKING:
     from matplotlib.text import Annotation
 
 _ARROW_COLOUR = "#A33C00"
-_MARKERS = "os^DvPX*<"  # nine, so that no pairing with the ten colours comes round again
-_CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 120)) for f in (np.cos, np.sin)])
 
 
 def plot_scores(
     fit: PCAResult,
     components: Any = (1, 2),
     groups: Any = None,
-    ellipses: bool = False,
+    ellipses: bool | float = False,
     labels: Any = None,
     ax: Axes | None = None,
+    categories: Any = None,
+    new_rows: Any = None,
 ) -> Axes:
     """Plot each observation's scores on two components.
 
     Parameters
     ----------
     groups : one value for each row, optional
-        Gives each group a colour and a marker.
-    ellipses : bool
-        Draw the ellipse that would hold 68 % of each group if the group were normal.
-    labels : bool, int or list of row names, optional
+        Gives each group a colour and a marker. A measurement gets a colour bar.
+    ellipses : bool or float
+        Draw the ellipse that would hold this share of each group if it were normal. True is 0.68.
+    labels : bool, int, list of row names or column of names, optional
         True names every row up to 50; beyond that, the 12 farthest from the centre (5 if there
         are groups). A number names that many of the farthest. The default is True for named rows.
+    categories : one value for each row, optional
+        Marks and names each category's mean.
+    new_rows : DataFrame, optional
+        Rows that had no part in the fit, drawn as rings.
     """
     names = _pair(fit, components)
     points = fit.scores[names]
-    named = _named(points, labels, groups)
+    named = named_rows(points, labels, groups)
     ax = axes_for(ax, 8.4, 6.2) if len(named) > 25 else axes_for(ax, 6.8, 5.2)
-    _draw_rows(fit, points, groups, ellipses, ax)
+    if categories is not None:
+        means = fit.category_means(categories)[names]
+        ax.scatter(
+            means[names[0]],
+            means[names[1]],
+            s=60,
+            c="k",
+            marker="D",
+            ec="w",
+            zorder=3,
+            label="Category mean",
+        )
+        named = pd.concat([named, means.iloc[:300]])
+    if new_rows is not None:
+        new = fit.transform(new_rows)[names]
+        ax.scatter(new[names[0]], new[names[1]], s=36, fc="none", ec=RED, zorder=3, label="New row")
+        named = pd.concat([named, named_rows(new, None if labels is not False else 0, None)])
+    draw_rows(_plane(fit, names, ax), points, groups, ellipses)
     _label(ax, points.iloc[:0], named, points)
     return ax
 
@@ -91,7 +108,7 @@ def biplot(
     components: Any = (1, 2),
     scale: float = 1,
     groups: Any = None,
-    ellipses: bool = False,
+    ellipses: bool | float = False,
     labels: Any = None,
     top: int = 12,
     ax: Axes | None = None,
@@ -100,14 +117,15 @@ def biplot(
 
     At `scale=0` the points are the scores, so distances between them approximate distances in the
     data. At `scale=1` the angles between arrows approximate correlations. The arrows are measured
-    on the top and right axes. The other arguments are as in `plot_scores`.
+    on the top and right axes. This `scale` has nothing to do with `pca`'s, which standardises the
+    columns: it only redraws one fit. The other arguments are as in `plot_scores`.
     """
     points, arrows = biplot_coordinates(fit, components, scale)
     arrows = _leading(fit, arrows, top)
-    named = _named(points, labels, groups)
+    named = named_rows(points, labels, groups)
     side = 6.6 if len(named) > 25 else 5.6
     ax = axes_for(ax, side + 1 + min(widest(arrows.index) / 60, 2.5), side)
-    _draw_rows(fit, points, groups, ellipses, ax)
+    draw_rows(_plane(fit, list(points.columns), ax), points, groups, ellipses)
     make_room(ax, right=30, top=30)
     zoom = 0.85 * np.hypot(*points.to_numpy().T).max() / np.hypot(*arrows.to_numpy().T).max()
     _draw_arrows(ax, arrows * zoom, color=_ARROW_COLOUR)
@@ -122,18 +140,23 @@ def biplot(
 
 
 def plot_correlation_circle(
-    fit: PCAResult, components: Any = (1, 2), top: int = 12, ax: Axes | None = None
+    fit: PCAResult,
+    components: Any = (1, 2),
+    top: int = 12,
+    ax: Axes | None = None,
+    supplementary: Any = None,
 ) -> Axes:
     """Plot the `top` variables' correlations with two components, coloured by contribution.
 
     An arrow that reaches the circle belongs to a variable that this plane shows in full.
+    `supplementary` is a table of other variables, which are drawn dashed.
     """
     from matplotlib import colormaps, colors
 
     names = _pair(fit, components)
     arrows = _leading(fit, fit.correlations[names].dropna(), top)
     ax = _plane(fit, names, axes_for(ax, 6.4 + min(widest(arrows.index) / 45, 3), 5.2))
-    ax.plot(*_CIRCLE.T, color=GREY, linewidth=0.8)
+    ax.plot(*CIRCLE.T, color=GREY, linewidth=0.8)
     shares = fit.contributions_to(*names)[arrows.index]
     # Viridis, without the yellow end that is lost against white.
     palette = colors.ListedColormap(colormaps["viridis_r"](np.linspace(0.15, 1, 200)))
@@ -141,6 +164,15 @@ def plot_correlation_circle(
     # Nearly equal contributions must not look far apart.
     quiver.set_clim(min(shares.min(), 0.7 * shares.max()), shares.max())
     colour_bar(ax, quiver, f"Contribution, in %{selection(fit, len(arrows))}")
+    if supplementary is not None:
+        others = fit.supplementary(supplementary)[names].dropna()
+        others = others.loc[(others**2).sum(axis=1).nlargest(top).index]
+        for at, (x, y) in enumerate(others.to_numpy()):
+            label = None if at else "Supplementary"
+            ax.plot([0, x], [0, y], "--o", color=RED, markevery=[1], ms=4, label=label)
+        arrows = pd.concat([arrows, others])
+        if len(others):
+            legend_below(ax)
     _label(ax, arrows, arrows.iloc[:0], arrows)
     return ax
 
@@ -159,31 +191,6 @@ def _plane(fit: PCAResult, names: list[str], ax: Axes) -> Axes:
     ax.set_aspect("equal")
     ax.margins(0.08)
     return ax
-
-
-def _draw_rows(fit: PCAResult, points: pd.DataFrame, groups: Any, ellipses: bool, ax: Axes) -> None:
-    if groups is None:
-        members = [(None, points)]
-    else:
-        membership = one_for_each_row(groups, points.index, "groups").values
-        members = list(points.groupby(membership, dropna=False, observed=True))
-        if len(members) > 30:
-            raise InputError(f"{len(members)} groups are too many to tell apart. Use 30 at most.")
-    _plane(fit, list(points.columns), ax)
-    size = float(np.clip(400 / np.sqrt(len(points)), 5, 22))
-    for (name, rows), colour, marker in zip(members, cycle(COLOURS), cycle(_MARKERS)):
-        xy = rows.to_numpy()
-        label = "missing" if pd.isna(name) else re.sub("^_", " _", str(name))  # or legends skip it
-        ax.scatter(
-            xy[:, 0], xy[:, 1], size, color=colour, marker=marker, alpha=0.75, lw=0, label=label
-        )
-        if ellipses and len(xy) > 2:
-            variances, directions = np.linalg.eigh(np.cov(xy.T))
-            radius = np.sqrt(-2 * np.log(1 - 0.68))  # the root of chi-squared's quantile, on 2 df
-            outline = xy.mean(axis=0) + radius * _CIRCLE * np.sqrt(variances.clip(0)) @ directions.T
-            ax.plot(*outline.T, color=colour, linewidth=1.2)
-    if groups is not None:
-        legend_below(ax, markerscale=(40 / size) ** 0.5)
 
 
 def _draw_arrows(ax: Axes, arrows: pd.DataFrame, *shades: pd.Series, **style: Any) -> Quiver:
@@ -232,21 +239,3 @@ def _frame(ax: Axes, tips: Array, names: list[Annotation]) -> None:
 def _leading(fit: PCAResult, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
     shares = fit.contributions_to(*arrows.columns)[arrows.index]
     return arrows.loc[shares.nlargest(whole_number(top, "top", 1, 1000)).index]
-
-
-def _named(points: pd.DataFrame, labels: Any, groups: Any) -> pd.DataFrame:
-    """The rows that `labels` asks for."""
-    if labels is None:
-        labels = points.index.name is not None or points.index.dtype.kind not in "iu"
-    if labels is True:
-        labels = len(points) if len(points) <= 50 else 12 if groups is None else 5
-    if isinstance(labels, int | np.integer):
-        farthest = np.argsort(-np.hypot(*points.to_numpy().T), kind="stable")
-        return points.iloc[farthest[: whole_number(int(labels), "labels", 0, 300)]]
-    wanted = several(labels)
-    if unknown := [name for name in wanted if name not in points.index]:
-        raise InputError(
-            f"No row is called {listed(unknown)}. labels chooses among fit.scores.index; to name "
-            "the rows by a column, call data.set_index(...) before pca."
-        )
-    return points.loc[wanted]

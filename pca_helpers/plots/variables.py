@@ -17,11 +17,13 @@ from pca_helpers.plots.canvas import (
     colour_bar,
     legend_below,
     make_room,
+    require_same_fit,
     selection,
     size_in_points,
     widest,
     with_share,
 )
+from pca_helpers.resampling import Bootstrap
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import InputError, as_numbers, as_table, whole_number
 
@@ -67,9 +69,16 @@ def plot_correlations(data: Any, ax: Axes | None = None) -> Axes:
 
 
 def plot_loadings(
-    fit: PCAResult, components: Any = (1, 2), top: int = 20, ax: Axes | None = None
+    fit: PCAResult,
+    components: Any = (1, 2),
+    top: int = 20,
+    ax: Axes | None = None,
+    intervals: Bootstrap | None = None,
 ) -> Axes:
-    """Draw the loadings of one or more components as bars, for the `top` largest variables."""
+    """Draw the loadings of one or more components as bars, for the `top` largest variables.
+
+    `intervals` is the result of `bootstrap`.
+    """
     names = chosen(fit, components)
     loadings = fit.loadings[names]
     largest = loadings.abs().max(axis=1).nlargest(whole_number(top, "top", 1, 1000))
@@ -77,8 +86,13 @@ def plot_loadings(
     ax = _variable_rows(fit, loadings.index, ax)
     thickness = 0.8 / len(names)
     for number, name in enumerate(names):
+        heights = np.arange(len(loadings)) - 0.4 + (number + 0.5) * thickness
+        if intervals is not None:
+            low, high = _loading_ends(fit, intervals, name).loc[loadings.index].to_numpy().T
+            label = "" if number else f"{100 * intervals.level:g} % interval"
+            ax.hlines(heights, low, high, colors="k", lw=1, zorder=3, label=label)
         ax.barh(
-            np.arange(len(loadings)) - 0.4 + (number + 0.5) * thickness,
+            heights,
             loadings[name],
             thickness,
             color=COLOURS[number % len(COLOURS)],
@@ -86,9 +100,18 @@ def plot_loadings(
         )
     ax.axvline(0, color=GREY, linewidth=0.8)
     ax.set_xlabel("Loading" if len(names) > 1 else f"Loading on {with_share(fit, *names)}")
-    if len(names) > 1:
+    if len(names) > 1 or intervals is not None:
         legend_below(ax)
     return ax
+
+
+def _loading_ends(fit: PCAResult, intervals: Bootstrap, name: str) -> pd.DataFrame:
+    """Return both ends of a component's intervals, turned if the fit has been flipped."""
+    require_same_fit(fit, intervals)
+    if name not in intervals.loadings_low:
+        raise InputError(f"These intervals stop before {name}. Give bootstrap a larger k.")
+    sign = np.sign(fit.loadings[name] @ intervals.fit.loadings[name])
+    return sign * pd.concat([intervals.loadings_low[name], intervals.loadings_high[name]], axis=1)
 
 
 def plot_contributions(

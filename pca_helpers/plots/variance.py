@@ -16,8 +16,10 @@ from pca_helpers.plots.canvas import (
     legend_below,
     make_room,
     require_fit,
+    require_same_fit,
 )
 from pca_helpers.regression import PCRResult
+from pca_helpers.resampling import Bootstrap
 from pca_helpers.result import PCAResult
 from pca_helpers.validation import InputError, several, whole_number
 
@@ -31,16 +33,21 @@ def plot_scree(
     kaiser: bool | None = None,
     parallel: bool | choosing.ParallelAnalysis = False,
     ax: Axes | None = None,
+    intervals: Bootstrap | None = None,
 ) -> Axes:
     """Plot the first `k` eigenvalues (default: all), with their shares on the right-hand axis.
 
     Kaiser's line is drawn for standardised data unless `kaiser=False`. `parallel` adds the noise
-    threshold: pass True, or the result of `parallel_analysis`.
+    threshold: pass True, or the result of `parallel_analysis`. `intervals` is that of `bootstrap`.
     """
     require_fit(fit)
     if kaiser:
         choosing.kaiser(fit)  # refuses unscaled data
     ax = _curve(fit.eigenvalues, k, ax, "Eigenvalue")
+    if intervals is not None:
+        require_same_fit(fit, intervals)
+        bars, label = intervals.eigenvalues.iloc[:k], f"{100 * intervals.level:g} % interval"
+        ax.vlines(range(1, len(bars) + 1), bars["low"], bars["high"], "k", lw=1.2, label=label)
     if fit.scaled and kaiser is not False:
         ax.axhline(1, color=RED, linestyle="--", label="Kaiser's rule (1)")
     if parallel:

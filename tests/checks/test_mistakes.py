@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checks import diagnostics
 from checks.catalogue import outcomes
 from checks.marking import verdict_in, verdict_on
 from checks.student import SETTINGS, work
@@ -100,7 +101,13 @@ def other_cases():
     found = [(m, kind, verdict_on(v, kind, "usarrests", **more)) for m, kind, v, more in cases]
     namespace = {"f": lambda data: PCA().fit(data).explained_variance_, "__name__": __name__}
     delegated = verdict_in(namespace, check.eigenvalues, check.call("f", ARRESTS, by_hand=True))
-    return [*found, (mistakes.NOT_BY_HAND, check.call, delegated)]
+    return [*found, *diagnostics.mistaken(), (mistakes.NOT_BY_HAND, check.call, delegated)]
+
+
+def test_right_diagnostics_are_accepted():
+    for kind, options, right, _ in diagnostics.exercises():
+        for answer in right:
+            assert verdict_on(answer, kind, **options).state is State.RIGHT, kind
 
 
 def test_the_other_mistakes_are_named():

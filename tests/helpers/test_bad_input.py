@@ -68,7 +68,10 @@ CASES = {
     "biplot's scale": (lambda: h.biplot(FIT, scale=2), "from 0 to 1"),
     "flat component": (lambda: h.biplot(h.pca(STATES[:2])), "no variance.*scale=0"),
     "group's name": (lambda: h.plot_scores(FIT, groups="Region"), "one value for each"),
-    "too many groups": (lambda: h.plot_scores(FIT, groups=Y), "too many"),
+    "too many groups": (
+        lambda: h.plot_scores(FIT, groups=[f"g{n}" for n in range(len(Y))]),
+        "too many",
+    ),
     "unknown label": (lambda: h.plot_scores(FIT, labels=["Paris"]), "No row is called 'Paris'"),
     "data set": (lambda: h.load_dataset("cars"), "Choose from.*mtcars"),
 }

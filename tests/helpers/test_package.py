@@ -48,6 +48,8 @@ def test_the_reference_pages_samples_run(tmp_path, monkeypatch):
     for sample in samples:
         exec(sample, namespace)
     assert namespace["table"].loc["Brest", "rain"] == 1210.5
+    assert (namespace["suspect"], namespace["culprit"]) == ("Honda Civic", "wt")
+    assert abs(namespace["final"].supplementary(namespace["road"]["mpg"]).iloc[0, 0]) > 0.85
 
 
 def test_the_reference_page_has_every_public_name_and_a_picture_of_every_plot():

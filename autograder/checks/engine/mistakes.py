@@ -367,6 +367,57 @@ ONE_END = Mistake(
     "These all lie at the same end of the component.",
     "Take the highest and the lowest, since a component's sign is arbitrary.",
 )
+ROW_SHARES_SWAPPED = Mistake(
+    "cos² and contributions swapped",
+    "The squared scores are divided by the wrong totals.",
+    "A row's cos² divides by that row's total, and its contribution by the component's total.",
+)
+COS2_OF_KEPT = Mistake(
+    "cos² of the kept components",
+    "Each row's total was taken over the kept components alone, so every row seems well shown.",
+    "Take it over all the components.",
+)
+T2_NOT_WEIGHTED = Mistake(
+    "scores not divided by their variances",
+    "This is the plain squared distance, in which the first component counts most.",
+    "Divide each squared score by its eigenvalue before you add them.",
+)
+ROOT_TAKEN = Mistake(
+    "square root taken", "These are square roots.", "T² and Q are both sums of squares."
+)
+OTHER_DISTANCE = Mistake(
+    "T² and Q swapped",
+    "This is the other distance.",
+    "T² is measured within the kept components, and Q in what they leave out.",
+)
+COVARIANCE_WITH_SCORES = Mistake(
+    "covariances with the scores",
+    "These are covariances with the scores, which depend on the variable's unit.",
+    "Use correlations.",
+)
+NOT_ROTATED = Mistake(
+    "not rotated", "These are the loadings before the rotation.", "Multiply by the rotation matrix."
+)
+EIGENVECTORS_ROTATED = Mistake(
+    "eigenvectors rotated",
+    "The columns that were rotated have length one.",
+    "Multiply each by its component's standard deviation first.",
+)
+NO_KAISER_NORMALISATION = Mistake(
+    "no Kaiser normalisation",
+    "The rotation was found without first giving each variable's row length one.",
+    "Normalise the rows, rotate, and give them their lengths back.",
+)
+FILLED_WITH_MEANS = Mistake(
+    "gaps filled with means",
+    "Each gap holds its column's mean, which ignores the rest of its row.",
+    "Fill the gaps from the components.",
+)
+KNOWN_CELLS_REPLACED = Mistake(
+    "known cells replaced",
+    "Every cell was rebuilt from the components, including those that were measured.",
+    "Change only the gaps.",
+)
 NOT_FINITE = Mistake(
     "missing or infinite values",
     "This holds missing (NaN) or infinite values.",

@@ -16,8 +16,8 @@ from autograder.checks.engine.public import public_check
 from autograder.checks.engine.running import run_check
 from autograder.checks.engine.targets import Target, WrongTargets, on_scale
 from autograder.checks.engine.verdict import Verdict
-from pca_helpers.decomposition import orient
 from pca_helpers.regression import Split, predict_for_every_m, score_slopes, split_rows
+from pca_helpers.signs import orient
 from pca_helpers.validation import Array, whole_number
 
 

@@ -1,0 +1,71 @@
+"""A table with its gaps filled from its components."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.checks.engine import mistakes
+from autograder.checks.engine.calls import Answer
+from autograder.checks.engine.numbers import Question, judge_numbers
+from autograder.checks.engine.public import public_check
+from autograder.checks.engine.running import run_check
+from autograder.checks.engine.targets import Target, WrongTargets, on_scale
+from autograder.checks.engine.verdict import Verdict
+from pca_helpers import InputError, impute, load_dataset, pca
+from pca_helpers.validation import several
+
+_STOPPED_EARLY = 30  # times the usual tolerance, in the gaps alone
+
+
+@public_check(shows_answer=False)
+def imputed(
+    answer: Answer, of: str | pd.DataFrame, *, k: int, scale: bool = True, drop: Sequence[str] = ()
+) -> None:
+    """Check a table whose gaps were filled as `impute` fills them.
+
+    Parameters
+    ----------
+    {answer}
+    of : str or DataFrame
+        The table with its gaps. Text columns, and rows with no number, are left out.
+    k : int
+        How many components fill the gaps.
+    {scale}
+    drop : list of str
+        Numeric columns to leave out too.
+
+    Examples
+    --------
+    >>> gappy = load_dataset("scor").mask(lambda marks: marks == 40)
+    >>> whole = impute(gappy, 1)
+    >>> check.imputed("whole", of=gappy, k=1)
+    ✔ Right: `whole`.
+    """
+    table = (load_dataset(of) if isinstance(of, str) else of).drop(columns=several(drop))
+    table = table.select_dtypes(["number", "bool"]).dropna(how="all")
+    tolerance = on_scale(table.std().to_numpy() * np.where(table.isna(), _STOPPED_EARLY, 1))
+
+    def target(filled: pd.DataFrame) -> Target:
+        return Target(filled.to_numpy(float), tuple(table.axes), tolerance=tolerance)
+
+    def wrong() -> WrongTargets:
+        yield mistakes.FILLED_WITH_MEANS, target(impute(table, 0))
+        for mistake, other_k, scaled in (
+            (mistakes.NOT_SCALED if scale else mistakes.SCALED, k, not scale),
+            (mistakes.K_OFF_BY_ONE, k + 1, scale),
+            *[(mistakes.K_OFF_BY_ONE, k - 1, scale)] * (k > 1),
+        ):
+            with suppress(InputError):  # a student could not have got an answer that way either
+                yield mistake, target(impute(table, other_k, scaled))
+        for start in (k, 0):
+            rebuilt = pca(impute(table, start, scale), scale).reconstruct(k)
+            yield mistakes.KNOWN_CELLS_REPLACED, target(rebuilt)
+
+    def judge(value: Any) -> Verdict:
+        right = [("", target(impute(table, k, scale)))]
+        return judge_numbers(value, Question(right, wrong, "It needs every row and every column."))
+
+    run_check(answer, judge)

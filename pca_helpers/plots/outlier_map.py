@@ -1,0 +1,62 @@
+"""Each row's two distances from a fit, against their limits."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from pca_helpers.outliers import distance_limits
+from pca_helpers.plots.canvas import RED, axes_for, require_fit
+from pca_helpers.plots.rows import draw_rows
+from pca_helpers.result import PCAResult
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_NAMED = 12
+
+
+def plot_outliers(
+    fit: PCAResult,
+    k: int,
+    new_rows: Any = None,
+    level: float = 0.95,
+    groups: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot `q` against `t2`, for the fitted rows or for new ones, and name the worst.
+
+    A row far to the right follows the pattern to an extreme. A row high up breaks the pattern.
+    """
+    from pca_helpers.plots.labels import Labels
+
+    require_fit(fit)
+    points, limits = (
+        fit.distances(k, new_rows),
+        distance_limits(fit, k, level, new_rows is not None),
+    )
+    ax = axes_for(ax, 6.8, 5.2)
+    line: dict[str, Any] = {"color": RED, "linestyle": "--", "linewidth": 1}
+    ax.axvline(limits["t2"], label=f"{100 * level:g} % limits", **line)
+    ax.axhline(limits["q"], **line)
+    draw_rows(ax, points, groups)
+    right, top = 1.2 * points.max().clip(lower=limits)
+    ax.set(xlim=(-0.02 * right, right), ylim=(-0.02 * top, top))
+    ax.set(
+        xlabel=f"T²: how extreme on the components (k = {k})",
+        ylabel="Q: how far from the components",
+    )
+    excess = (points / limits).max(axis=1).reset_index(drop=True)
+    worst = points.iloc[excess[excess > 1].nlargest(_MOST_NAMED).index]
+    style: dict[str, Any] = {
+        "textcoords": "offset points",
+        "ha": "center",
+        "va": "center",
+        "size": 8,
+    }
+    texts = [
+        ax.annotate(str(name), (x, y), (0, 0), parse_math=False, in_layout=False, **style)
+        for name, x, y in worst.itertuples(name=None)
+    ]
+    if texts:
+        ax.add_artist(Labels(ax, texts, 0, points.to_numpy()[:: 1 + len(points) // 500]))
+    return ax
