@@ -67,7 +67,7 @@ def bootstrap(
     Eigenvalues are matched by rank, since the second eigenvalue means the second largest.
     """
     from scipy.optimize import linear_sum_assignment
-    from scipy.special import expit, logit
+    from scipy.special import stdtrit
 
     fit, x = pca(data, scale), as_numbers(as_table(data))
     (n, p), level = x.shape, probability(level, "level")
@@ -94,33 +94,27 @@ def bootstrap(
     low, high = (
         pd.DataFrame(q, fit.loadings.index, names) for q in np.quantile(loadings, tails, axis=0)
     )
-    shares = values / totals.clip(1e-300)
+    shares, reach = values / totals.clip(1e-300), stdtrit(n - 1, tails[1])
     return Bootstrap(
         fit=fit,
         level=level,
-        eigenvalues=_intervals(fit.eigenvalues[names], values, tails, _log, np.exp),
-        pve=_intervals(
-            fit.pve[names], shares, tails, lambda s: logit(s.clip(1e-300, 1 - 1e-15)), expit
-        ),
+        eigenvalues=_intervals(fit.eigenvalues[names], values, reach, p if scale else np.inf),
+        pve=_intervals(fit.pve[names], shares, reach, 1),
         loadings_low=low,
         loadings_high=high,
         too_close=_too_close(fit, along, level),
     )
 
 
-def _log(values: Array) -> Array:
-    return np.log(values.clip(1e-300))
+def _intervals(estimate: pd.Series, draws: Array, reach: float, most: float) -> pd.DataFrame:
+    """Return intervals of `reach` root mean square errors, on the scale of cube roots.
 
-
-def _intervals(
-    estimate: pd.Series, draws: Array, tails: list[float], there: Any, back: Any
-) -> pd.DataFrame:
-    """Return basic intervals, worked out on the scale that `there` goes to.
-
-    A sample exaggerates its first eigenvalues, and a resample does so again. Percentiles of the
-    draws would double that bias; reflecting them in the estimate takes it off.
+    A variance's cube root is close to normal. A sample exaggerates its first eigenvalues, and a
+    resample does so again; measuring the draws from the estimate counts that bias too.
     """
-    high, low = back(2 * there(estimate.to_numpy()) - np.quantile(there(draws), tails, axis=0))
+    middle = np.cbrt(estimate.to_numpy())
+    margin = reach * np.sqrt(((np.cbrt(draws) - middle) ** 2).mean(axis=0))
+    low, high = np.clip([(middle - margin) ** 3, (middle + margin) ** 3], 0, most)
     return pd.DataFrame({"estimate": estimate, "low": low, "high": high})
 
 

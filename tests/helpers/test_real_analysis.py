@@ -81,7 +81,7 @@ def test_intervals_cover_the_population(scale):
                 loadings.between(found.loadings_low["PC1"], found.loadings_high["PC1"]).mean(),
             ]
         )
-    assert all(0.85 <= rate < 1 for rate in np.mean(covered, axis=0))
+    assert all(0.88 <= rate < 1 for rate in np.mean(covered, axis=0))
 
 
 def test_equal_variances_are_too_close_and_distant_ones_are_not():
