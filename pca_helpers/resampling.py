@@ -49,7 +49,7 @@ class Bootstrap:
         pairs = "; ".join(f"{one} and {other}" for one, other in self.too_close[:6]) or "none"
         return (
             f"{100 * self.level:g} % bootstrap intervals\n{table.to_string(max_rows=20)}\n"
-            f"Too close to tell apart: {pairs}{'; and more' * (len(self.too_close) > 6)}."
+            f"Too close to tell apart: {pairs}{'; and more' if self.too_close[6:] else ''}."
         )
 
 

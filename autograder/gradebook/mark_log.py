@@ -21,5 +21,5 @@ class LogLine:
 
 def in_words(mark: HandMark) -> str:
     words = "no mark" if mark.score is None else f"{mark.score:g}"
-    words += ", to confirm" * mark.needs_confirming
+    words += ", to confirm" if mark.needs_confirming else ""
     return f"{words}: {mark.comment}" if mark.comment else words
