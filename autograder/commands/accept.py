@@ -93,16 +93,11 @@ def _accept(state: OpenLesson, standing: Standing) -> None:
     confirmed = {key: replace(mark, needs_confirming=False) for key, mark in possible.items()}
     state.gradebook.enter(state.lesson.name, student.id, confirmed)
     for key, mark in confirmed.items():
-        place = student.id, question_id(key)
-        state.records.add_to_log(LogLine(*place, in_words(possible[key]), in_words(mark)))
-        settle(
-            state.records,
-            [
-                o
-                for o in offers(state.records, state.class_list)
-                if (o.student, o.question) == place
-            ],
-        )
+        before, after = in_words(possible[key]), in_words(mark)
+        state.records.add_to_log(LogLine(student.id, question_id(key), before, after))
+    if decided := set(map(question_id, confirmed)):
+        own = (o for o in offers(state.records, state.class_list) if o.student == student.id)
+        settle(state.records, [offer for offer in own if offer.question in decided])
     if standing.holds:
         state.records.add_to_log(LogLine(student.id, "", "held", "accepted"))
     state.gradebook.commit()

@@ -95,11 +95,7 @@ def export_term(
     sheet = read_canvas(lms_file, encoding) if lms_file else None
     lessons, filled, notes = [], set(), []
     with open_course(course) as opened:
-        students = {
-            s.id: s
-            for s in opened.class_list.students.values()
-            if not opened.class_list.members_of(s.name)
-        }
+        students = {s.id: s for s in opened.class_list.individuals()}
         for name in filter(partial(_has_marks, course), course.lesson_names()):
             state = opened.open_lesson(name)
             marks = by_student(state, refresh(state).standings)

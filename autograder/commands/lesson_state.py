@@ -103,10 +103,7 @@ def refresh(state: OpenLesson) -> Report:
 def absent_students(state: OpenLesson, report: Report) -> list[Student]:
     """Return the students who handed in nothing, leaving out other lessons' groups."""
     present = {student for s in report.standings for student in (s.student.id, *s.history.members)}
-    known = state.class_list
-    return [
-        s for s in known.students.values() if s.id not in present and not known.members_of(s.name)
-    ]
+    return [s for s in state.class_list.individuals() if s.id not in present]
 
 
 def summarise(state: OpenLesson, report: Report, only: str | None = None) -> None:

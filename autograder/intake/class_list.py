@@ -73,6 +73,10 @@ class ClassList:
         is_student = (found := self.with_id(as_id(group))) and self.is_listed(found)
         return [] if is_student else self._members.get(folded(group), [])
 
+    def individuals(self) -> list[Student]:
+        """Return everyone on the list, leaving out the groups that handed in under a name."""
+        return [s for s in self.students.values() if not self.members_of(s.name)]
+
     def group_called(self, name: str) -> str:
         """Return the roster's spelling of a group's name, or "" if it has no such group."""
         members = self.members_of(name)

@@ -24,10 +24,9 @@ _PICTURE = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]+")
 
 @dataclass(frozen=True)
 class Earlier:
-    """An answer as it was when it was marked, with that mark in words."""
+    """An answer as it was when it was marked."""
 
     html: str
-    score: float | None
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class AnswerSheet:
         known = [k for k in kept.marks if (k.notebook, k.cell) == question.key and k.answer]
         if not known:
             return None
-        return Earlier(answer_html(question, hide(known[-1].answer)), known[-1].mark.score)
+        return Earlier(answer_html(question, hide(known[-1].answer)))
 
     def in_order(self) -> Mapping[str, list[Answer]]:
         return {

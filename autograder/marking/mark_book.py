@@ -42,8 +42,9 @@ class MarkBook:
         self._gradebook, self._lesson = opened.gradebook, lesson.name
         self.questions, self.marker = questions, marker
         self.records = opened.gradebook.records(lesson.name)
-        self._salt = self.records.all("salt", str).get("") or secrets.token_hex(16)
-        if not self.records.all("salt", str):
+        self._salt = self.records.all("salt", str).get("", "")
+        if not self._salt:
+            self._salt = secrets.token_hex(16)
             self.records.put("salt", "", self._salt)
         self._entries = opened.gradebook.entries(lesson.name)
         self._by_hand = {student: entry.by_hand for student, entry in self._entries.items()}
@@ -106,10 +107,9 @@ class MarkBook:
         """Write a mark and its comment. Extra credit from nbgrader's own tools stays."""
         before = self.stored(student, question)
         mark = replace(mark, extra=before.extra)
-        changed = {question.answer_key: HandMark(comment=mark.comment), question.key: mark}
-        if question.answer_key != question.key:
-            of_answer = self._by_hand[student].get(question.answer_key, HandMark())
-            changed[question.answer_key] = replace(of_answer, comment=mark.comment)
+        of_answer = self._by_hand[student].get(question.answer_key, HandMark())
+        changed = {question.answer_key: replace(of_answer, comment=mark.comment)}
+        changed[question.key] = mark  # the same cell, for a written answer
         self._gradebook.enter(self._lesson, student, changed)
         self._by_hand[student] |= changed
         if mark.items:

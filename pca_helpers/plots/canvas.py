@@ -12,7 +12,9 @@ from pca_helpers.result import PCAResult
 from pca_helpers.validation import Array, InputError, several
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.text import Annotation
 
 # Okabe and Ito's palette, then three of Paul Tol's: colour-blind readers can tell them apart.
 BLUE, SKY, RED, GREEN, GREY = "#0072B2", "#56B4E9", "#D55E00", "#009E73", "#555555"
@@ -109,6 +111,15 @@ def legend_below(ax: Axes, **style: Any) -> None:
             handle.set_sizes([40])
     for text in legend.get_texts():
         text.set_parse_math(False)
+
+
+def name_each(ax: Axes, points: pd.DataFrame, **style: Any) -> list[Annotation]:
+    """Write each row's name on its point, for `Labels` to move clear."""
+    style |= {"textcoords": "offset points", "ha": "center", "va": "center"}
+    return [
+        ax.annotate(str(name), (x, y), (0, 0), parse_math=False, in_layout=False, **style)
+        for name, x, y in points.itertuples(name=None)
+    ]
 
 
 def colour_bar(ax: Axes, drawn: Any, label: str) -> None:

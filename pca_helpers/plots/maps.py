@@ -16,6 +16,7 @@ from pca_helpers.plots.canvas import (
     colour_bar,
     legend_below,
     make_room,
+    name_each,
     selection,
     size_in_points,
     text_width,
@@ -206,15 +207,9 @@ def _label(
     """Name the arrows and these rows, keeping clear of the arrows and the points."""
     from pca_helpers.plots.labels import Labels
 
-    plain: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
-    plain |= {"parse_math": False, "in_layout": False}
     backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
     bold = {"size": 9, "weight": "bold", "color": colour, "bbox": backing}
-    texts = [
-        ax.annotate(str(name), (x, y), (0, 0), **plain, **style)
-        for table, style in ((arrows, bold), (rows, {"size": 8}))
-        for name, x, y in table.itertuples(name=None)
-    ]
+    texts = name_each(ax, arrows, **bold) + name_each(ax, rows, size=8)
     _frame(ax, arrows.to_numpy(), texts[: len(arrows)])
     shafts = [arrows.to_numpy() * along for along in np.linspace(0.1, 1, 20)]
     sample = points.to_numpy()[:: 1 + len(points) // 500]

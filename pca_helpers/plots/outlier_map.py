@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from pca_helpers.outliers import distance_limits
-from pca_helpers.plots.canvas import RED, axes_for, require_fit
+from pca_helpers.plots.canvas import RED, axes_for, name_each, require_fit
 from pca_helpers.plots.rows import draw_rows
 from pca_helpers.result import PCAResult
 
@@ -47,16 +47,6 @@ def plot_outliers(
     )
     excess = (points / limits).max(axis=1).reset_index(drop=True)
     worst = points.iloc[excess[excess > 1].nlargest(_MOST_NAMED).index]
-    style: dict[str, Any] = {
-        "textcoords": "offset points",
-        "ha": "center",
-        "va": "center",
-        "size": 8,
-    }
-    texts = [
-        ax.annotate(str(name), (x, y), (0, 0), parse_math=False, in_layout=False, **style)
-        for name, x, y in worst.itertuples(name=None)
-    ]
-    if texts:
+    if texts := name_each(ax, worst, size=8):
         ax.add_artist(Labels(ax, texts, 0, points.to_numpy()[:: 1 + len(points) // 500]))
     return ax
