@@ -185,7 +185,7 @@ def _publish(opened: OpenCourse, states: list[OpenLesson]) -> Path:
 
 def _describe(lesson: Lesson) -> None:
     given = handed_out(lesson.with_record(tables=None))
-    minutes = sum(map(core_minutes, lesson.notebooks))
+    minutes = sum(core_minutes(notebook.solution) for notebook in lesson.notebooks)
     # The estimate knows nothing of the searching that an assignment asks for.
     length = "" if lesson.is_assignment else f", with a core of about {minutes:.0f} minutes"
     print(

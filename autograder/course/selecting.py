@@ -12,10 +12,12 @@ from autograder.common.code_names import names_in_cell
 from autograder.common.errors import UserError
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.notebooks.cells import Cell, Role, as_cell
+from autograder.notebooks.duration import core_minutes, with_less_time
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.skipping import must_run
 
 _SECTION_DEPTH = 2
+_WITH = "with:"  # starts a tag that names the answer which a lead-in, or a comment, is about
 _NUMBERED = re.compile(r"(?:(written)\D*|exercise *|section *)?(\d+)", re.I)
 _RANGE = re.compile(r"(written *)?(\d{1,3}) *(?:-|–|to) *(\d{1,3})")
 
@@ -49,6 +51,7 @@ class SelectParts(NbGraderPreprocessor):
         if sections is not None:
             _keep_sections(notebook, pieces, sections)
         _keep_exercises(notebook, pieces, exercises, skip)
+        _leave_out_lead_ins(cells, pieces)
         _keep_needed_code(cells, pieces)
         _require_needed_answers(notebook, pieces)
         kept: dict[int, str] = {}
@@ -58,6 +61,9 @@ class SelectParts(NbGraderPreprocessor):
             if text != cells[position].source:
                 nb.cells[position].source = text.strip()
         nb.cells = [nb.cells[at] for at in kept if kept[at].strip() or cells[at].name]
+        spared = core_minutes(cells) - core_minutes([as_cell(cell) for cell in nb.cells])
+        for opening in nb.cells[:1]:
+            opening.source = with_less_time(opening.source, spared)
         return nb, resources
 
 
@@ -106,6 +112,16 @@ def _keep_exercises(
         for piece in pieces[start:]:
             if piece.position <= exercise.answer or piece.position in exercise.marked:
                 piece.is_set = False
+
+
+def _leave_out_lead_ins(cells: list[Cell], pieces: list[_Piece]) -> None:
+    """Leave out each cell tagged `with:ANSWER-ID` whose answers are all left out."""
+    left_out = {cells[piece.position].name for piece in pieces if not piece.is_set}
+    for piece in pieces:
+        tags = cells[piece.position].tags
+        answers = {tag.removeprefix(_WITH) for tag in tags if tag.startswith(_WITH)}
+        if answers and answers <= left_out:
+            piece.is_set = False
 
 
 def _keep_needed_code(cells: list[Cell], pieces: list[_Piece]) -> None:

@@ -45,8 +45,8 @@ def test_checks_are_folded_under_a_title_and_release_prints_the_time(longer, cap
         "# Check exercise 2",
         "# Check exercise 3",
     ]
-    # 10 to run, 10 for a function, 4 for a count, 12 to write, and under 65 words.
-    assert "worth 10 points, with a core of about 36 minutes" in capsys.readouterr().out
+    # Two exercises of one line, at 4.5 each; 10 to write; and under 65 words.
+    assert "worth 10 points, with a core of about 19 minutes" in capsys.readouterr().out
 
 
 def test_a_check_of_form_names_its_answer_and_says_why_it_is_repeated():
