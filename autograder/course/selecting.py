@@ -118,8 +118,7 @@ def _leave_out_lead_ins(cells: list[Cell], pieces: list[_Piece]) -> None:
     """Leave out each cell tagged `with:ANSWER-ID` whose answers are all left out."""
     left_out = {cells[piece.position].name for piece in pieces if not piece.is_set}
     for piece in pieces:
-        tags = cells[piece.position].tags
-        answers = {tag.removeprefix(_WITH) for tag in tags if tag.startswith(_WITH)}
+        answers = set(cells[piece.position].tagged(_WITH))
         if answers and answers <= left_out:
             piece.is_set = False
 

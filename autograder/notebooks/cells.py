@@ -16,6 +16,7 @@ from pca_helpers.reading.cells import decode_text
 _IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
 TOO_LARGE = b"This file is too large to be read."  # stands in for its content
 NOTICE_TAG = "pca-course-notice"  # on a cell that an update wrote into a student's notebook
+_MOVED_FROM = "moved-from:"  # starts a tag that names the lesson which an exercise used to be in
 FOLDED = re.compile(r"<details>.*?</details>", re.S)  # a hint, or the answer to a guess
 CHECK_TITLE = "# Check"  # begins the line that `release` puts at the top of a test cell
 FORM_TITLE = "# @title "  # begins a cell that Colab shows as its first line only
@@ -76,6 +77,15 @@ class Cell:
     @property
     def is_illustration(self) -> bool:
         return self.role is Role.GIVEN and "illustration" in self.tags and bool(self.name)
+
+    @property
+    def moved_from(self) -> str:
+        """The lesson that this answer's exercise used to be in, if it has moved."""
+        return next(iter(self.tagged(_MOVED_FROM)), "")
+
+    def tagged(self, prefix: str) -> list[str]:
+        """Return what follows the prefix, in each tag that starts with it."""
+        return [tag.removeprefix(prefix) for tag in self.tags if tag.startswith(prefix)]
 
     @property
     def uses_checks(self) -> bool:

@@ -3,6 +3,7 @@
 import copy
 import uuid
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -25,17 +26,20 @@ class Copy:
     is_certain: bool = True  # if not, the prose of `given` may hold words of the student's
 
 
-def carry_work(copies: list[Copy], lesson: Json, backup: str) -> Json:
+def carry_work(copies: list[Copy], lesson: Json, backup: str, moved_to: Mapping[str, str]) -> Json:
     """Return `lesson` with all that the student typed in it, and a notice of what has changed.
 
     Where two copies answer one exercise, the first counts, and the other's answer is quoted.
+    `moved_to` names the lesson that each answer's exercise has moved to, by its cell's name.
     """
     merged = _Merged(copy.deepcopy(lesson["cells"]), cells_of(lesson))
     for each in copies:
         merged.add(each)
     cells = merged.finish()
     changed = [
-        title for each in copies for title in notices.changed_exercises(each.given, merged.lesson)
+        title
+        for each in copies
+        for title in notices.changed_exercises(each.given, merged.lesson, moved_to)
     ]
     if changed and merged.has_work:
         cells.insert(0, notices.news(list(dict.fromkeys(changed)), backup))

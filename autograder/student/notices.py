@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 
 from autograder.common.records import Json
 from autograder.notebooks.cells import NOTICE_TAG, Cell
@@ -58,7 +59,7 @@ def still_used(raw: Json, given: Cell, cell: Cell) -> Json:
 
 def origin(cell: Cell) -> str:
     """Return the name or id of the lesson's cell that this one was set aside from, if any."""
-    return next((tag.removeprefix(_FROM) for tag in cell.tags if tag.startswith(_FROM)), "")
+    return next(iter(cell.tagged(_FROM)), "")
 
 
 def taken_back(raw: Json, cell: Cell, kind: str) -> tuple[Json, str]:
@@ -79,6 +80,23 @@ def news(changed: list[str], backup: str) -> Json:
         "",
         f"Your notebook as it was is in `{backup}`. You may delete this note.",
     ]
+    return _in_a_box(lines)
+
+
+def moved_here(titles: list[str], old_lesson: str) -> Json:
+    """Return the notice that opens a notebook to which answers have come from another."""
+    lines = [
+        f"**These exercises used to be in {old_lesson}, and your answers have come with them.** "
+        "Read them again:",
+        "",
+        *(f"- {title}" for title in titles),
+        "",
+        "You may delete this note.",
+    ]
+    return _in_a_box(lines)
+
+
+def _in_a_box(lines: list[str]) -> Json:
     return notice("\n".join(f"> {line}".rstrip() for line in lines))
 
 
@@ -91,8 +109,8 @@ def corrected(text: str, lesson: list[Cell]) -> str:
     return text
 
 
-def changed_exercises(old: list[Cell], new: list[Cell]) -> list[str]:
-    """Return the titles of the exercises that are reworded, new or gone."""
+def changed_exercises(old: list[Cell], new: list[Cell], moved_to: Mapping[str, str]) -> list[str]:
+    """Return the titles of the exercises that are reworded, new, moved or gone."""
 
     def texts(cells: list[Cell]) -> dict[str, tuple[str, list[str]]]:
         return {
@@ -110,6 +128,8 @@ def changed_exercises(old: list[Cell], new: list[Cell]) -> list[str]:
         for name, (title, _) in after.items()
         if before.get(name) != after[name]
     ]
-    return changed + [
-        f"{title} (no longer set)" for name, (title, _) in before.items() if name not in after
-    ]
+    for name, (title, _) in before.items():
+        if name not in after:
+            fate = f"now in {moved_to[name]}" if name in moved_to else "no longer set"
+            changed.append(f"{title} ({fate})")
+    return changed

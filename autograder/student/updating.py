@@ -8,6 +8,7 @@ undone by an editor that still has the old notebook open, and the next one puts 
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from autograder.notebooks.cells import Cell, Role, Unreadable, read_cells
 from autograder.notebooks.repair import match_cells
 from autograder.notebooks.versions import Version, version_worked_on
 from autograder.student.carrying import Copy, carry_work, cells_of
+from autograder.student.moving import Move, move_answers, moves_into
 from autograder.student.notices import is_from_an_update
 from autograder.student.working_copy import (
     handed_out,
@@ -58,6 +60,8 @@ def update_working_copy(lessons: Path, copy: Path, only_new_files: bool = False)
         updater.make_way()
     for name, content in updater.kit.items():
         updater.update(name, content, only_new_files)
+    if not only_new_files:
+        updater.follow_moved_exercises()
     updater.save()
     return Update(list(dict.fromkeys(updater.notes)), updater.started_again)
 
@@ -167,13 +171,13 @@ class _Updater:
         ):
             return True
         backups = [self._back_up(each, sources[each]) for each in notebooks]
-        merged = carry_work(copies, lesson, backups[0]) if copies else lesson
+        merged = carry_work(copies, lesson, backups[0], self._moved_to(name)) if copies else lesson
         if any(each.read_bytes() != sources[each] for each in notebooks):
             self.notes.append(
                 f"{name} is being saved by another program. Close that, and run this again."
             )
             return False
-        write_file(path, json.dumps(merged, indent=1, ensure_ascii=False) + "\n")
+        _write_notebook(path, merged)
         for other in notebooks.keys() - {path}:
             other.unlink()
             self._bring_own_files(other.parent, path.parent)
@@ -182,6 +186,52 @@ class _Updater:
                 f"{name} is updated, with your work in it. The old file is {backups[0]}."
             )
         return True
+
+    @cached_property
+    def _moves(self) -> list[Move]:
+        moves = []
+        for name, content in self.kit.items():
+            if name.endswith(".ipynb") and (lesson := _parsed(content)):
+                moves += moves_into(name, cells_of(lesson))
+        return moves
+
+    def _first_lesson_name(self, name: str) -> str:
+        """Return the first name of the lesson that this file is in."""
+        return self._kit_ids.get(name, self._applied.ids.get(name, name)).partition("/")[0]
+
+    def _moved_to(self, name: str) -> dict[str, str]:
+        """Return the lesson that each exercise which has left this notebook is now in."""
+        return {
+            answer: move.notebook.partition("/")[0]
+            for move in self._moves
+            if move.old_lesson == self._first_lesson_name(name)
+            for answer in move.answers
+        }
+
+    def follow_moved_exercises(self) -> None:
+        """Take each answer that was set aside to the lesson that its exercise is now in."""
+        for move in self._moves:
+            if self._applied.digests.get(move.notebook) != digest(self.kit[move.notebook]):
+                continue
+            for name in sorted(self._seen):
+                if name.endswith(".ipynb") and self._first_lesson_name(name) == move.old_lesson:
+                    self._move_answers(name, move)
+
+    def _move_answers(self, name: str, move: Move) -> None:
+        paths = [self._copy / name, self._copy / move.notebook]
+        contents = [path.read_bytes() if path.is_file() else b"" for path in paths]
+        old, new, lesson = map(_parsed, [*contents, self.kit[move.notebook]])
+        if not (old and new and lesson):
+            return
+        if moved := move_answers(old, new, lesson, move):
+            for path, content in zip(paths, contents, strict=True):
+                self._back_up(path, content)
+            # The new one first, so that an answer is never in neither.
+            _write_notebook(paths[1], moved.new)
+            _write_notebook(paths[0], moved.old)
+            self.notes.append(
+                f"Some exercises of {name} are now in {move.notebook}, with your work."
+            )
 
     def _copies_of(self, name: str) -> list[Path]:
         """Return the student's files of this notebook, the one saved last first."""
@@ -280,6 +330,10 @@ def _without_typing(own: list[Cell], new: list[Cell]) -> list[Cell]:
         elif cell.name or position is not None:
             given.append(replace(known, source=""))
     return given
+
+
+def _write_notebook(path: Path, notebook: Json) -> None:
+    write_file(path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
 
 
 def _parsed(content: bytes) -> Json | None:
