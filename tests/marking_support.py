@@ -76,10 +76,9 @@ class Tab:
 
 def split(quiz, who, by_question=True):
     """Return the data in each marker's page."""
+    earlier = set(quiz.root.glob("marking/*"))
     split_marking(quiz.course, quiz.name, who, by_question)
-    pages = [
-        (quiz.root / "marking" / f"quiz-{name}.html").read_text("utf-8") for name in who.split(",")
-    ]
+    pages = [path.read_text("utf-8") for path in sorted({*quiz.root.glob("marking/*")} - earlier)]
     return [json.loads(re.search(r'application/json">(.*?)</script>', page)[1]) for page in pages]
 
 

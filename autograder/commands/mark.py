@@ -17,7 +17,13 @@ from autograder.manual_marking.merging import Fate, MarksFile, lesson_of_share, 
 from autograder.manual_marking.questions import questions_of
 from autograder.manual_marking.server import serve
 from autograder.manual_marking.session import MarkingSession
-from autograder.manual_marking.shares import divide, share_page
+from autograder.manual_marking.shares import (
+    FOLDER,
+    divide,
+    share_page,
+    unused_file,
+    waiting_answers,
+)
 from autograder.opening import open_course, open_lesson
 
 _MOST_MARKERS = 100
@@ -41,12 +47,22 @@ def split_marking(course: Course, name: str, who: str, by_question: bool) -> Non
     with open_lesson(course, name, is_writing=True) as state:
         _require_graded(state)
         book = MarkBook(state, questions_of(state.lesson), getpass.getuser())
-        shares = dict(zip(markers, divide(book, len(markers), by_question), strict=True))
-        pages = {marker: share_page(book, marker, share) for marker, share in shares.items()}
+        waiting = waiting_answers(book)
+        for file, count in sorted(waiting.out.items()):
+            print(f"Left out: {counted(count, 'answer')} still out in {FOLDER}/{file}")
+        if waiting.out:
+            print("To share out a page's answers again, delete the page first.")
+        if waiting.out and not waiting.free:
+            raise UserError("Every answer that waits is in a page that is still out.")
+        shares = dict(zip(markers, divide(waiting.free, len(markers), by_question), strict=True))
+        pages = {}
+        for marker, share in shares.items():
+            file = unused_file(book, marker)
+            pages[marker] = course.root / FOLDER / file, share_page(book, marker, share, file)
         state.opened.commit(is_marking=True)
     for marker, share in shares.items():
-        path = course.root / "marking" / f"{state.lesson.name}-{marker}.html"
-        write_file(path, pages[marker])
+        path, html = pages[marker]
+        write_file(path, html)
         print(f"{counted(sum(map(len, share.values())), 'answer')} for {marker}: {path}")
     print("Send each marker their file. Take their marks back with: pca-course merge FILE...")
 

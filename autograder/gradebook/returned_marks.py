@@ -24,6 +24,7 @@ class ReturnedMark:
     answer: str  # its text, if it has changed since
     mark: PageMark
     is_open: bool = False  # whether a person has still to weigh it
+    agrees: bool = False  # whether someone else gave the same score, which it may then not correct
 
     def save(self, records: Records) -> None:
         records.put(_KIND, self.id, self)

@@ -42,9 +42,11 @@ def rubrics_of(lesson: Lesson, records: Records) -> dict[str, Rubric]:
 
 
 def ticked_score(items: Collection[str], rubric: Rubric, points: float) -> float:
-    if not items or NO_MARKS in items:
+    """Add the ticked items to full marks or, if "No marks" is among them, to 0."""
+    if not items:
         return 0
-    return within(points + sum(item.points for item in rubric if item.id in items), points)
+    start = 0 if NO_MARKS in items else points
+    return within(start + sum(item.points for item in rubric if item.id in items), points)
 
 
 def within(score: float, points: float) -> float:

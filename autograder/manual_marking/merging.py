@@ -147,11 +147,12 @@ def _take(
         return Fate.REPLACED
     if not earlier and offered == shown:
         return Fate.KNOWN
-    if is_current and present in (shown, offered, earlier and earlier.mark):
-        returned.save(book.records)
-        if present == offered:
+    if is_current and (combined := _combined(book, question, returned, shown, earlier)):
+        mark, agrees = combined
+        replace(returned, agrees=agrees).save(book.records)
+        if mark == present:
             return Fate.KNOWN
-        book.enter(student, question, book.as_stored(offered, question))
+        book.enter(student, question, book.as_stored(mark, question))
         return Fate.ENTERED
     replace(returned, is_open=True).save(book.records)
     # So that no total is exported until someone has looked.
@@ -159,3 +160,47 @@ def _take(
     if is_current and not stored.unconfirmed and stored.score is not None:
         book.enter(student, question, replace(stored, unconfirmed=True))
     return Fate.DISPUTED if is_current else Fate.OUTDATED
+
+
+def _combined(
+    book: MarkBook,
+    question: Question,
+    returned: ReturnedMark,
+    shown: PageMark,
+    earlier: ReturnedMark | None,
+) -> tuple[PageMark, bool] | None:
+    """Return the marker's mark joined to the present one, and whether both gave that score.
+
+    Return None if someone else has given another score. Comments never conflict.
+    """
+    present = book.mark(returned.student, question)
+    offered = returned.mark
+    last = earlier.mark if earlier else shown
+    comment = _joined(
+        present.comment, offered.comment, last.comment, not (earlier and earlier.is_open)
+    )
+    replaceable = [shown, earlier.mark] if earlier and not earlier.agrees else [shown]
+    if any(_is_same_marking(present, each) for each in replaceable):
+        return replace(offered, comment=comment), False
+    if _is_same_marking(offered, shown):  # the marker only commented
+        return replace(present, comment=comment), False
+    if book.as_stored(present, question).score != book.as_stored(offered, question).score:
+        return None
+    rivals = book.returned[returned.student, question.id]
+    is_disputed = any(each.is_open and each.id != returned.id for each in rivals)
+    explained = present if present.items else offered
+    return replace(explained, comment=comment, unconfirmed=is_disputed), True
+
+
+def _is_same_marking(one: PageMark, other: PageMark) -> bool:
+    return replace(one, comment="") == replace(other, comment="")
+
+
+def _joined(present: str, offered: str, replaced: str, was_entered: bool) -> str:
+    """Return everyone's comment, with the marker's in place of the one that they last had."""
+    if offered == replaced and was_entered:
+        return present
+    others = f"\n\n{present}\n\n".replace(f"\n\n{replaced}\n\n", "\n\n", 1).strip()
+    if offered in others:
+        return others
+    return offered if others in offered else f"{others}\n\n{offered}"

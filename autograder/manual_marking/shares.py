@@ -2,19 +2,23 @@
 
 import re
 import secrets
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from autograder.common.errors import UserError
-from autograder.common.files import digest
+from autograder.common.files import digest, unused_name
 from autograder.common.records import Json, as_json
 from autograder.gradebook.standings import standings
 from autograder.manual_marking.anonymising import hiding_names
 from autograder.manual_marking.answers import Answer, AnswerSheet
 from autograder.manual_marking.mark_book import MarkBook
 from autograder.manual_marking.page import page_html, questions_data
+from autograder.manual_marking.questions import Question
 from autograder.manual_marking.related_work import related_work
+
+FOLDER = "marking"  # in the course's
 
 Share = dict[str, list[Answer]]  # by question
 
@@ -28,28 +32,71 @@ class ShareRecord:
     students: dict[str, str]  # by handle
     points: dict[str, float]  # by question
     texts: dict[str, dict[str, str]]  # by question and handle
+    versions: dict[str, dict[str, str]] = field(default_factory=dict)  # of those answers
+    file: str = ""  # the page's name in the folder of markers' pages
 
 
-def divide(book: MarkBook, count: int, by_question: bool) -> list[Share]:
-    """Return the written answers that wait for a mark, in `count` shares of about one size."""
+@dataclass(frozen=True)
+class Waiting:
+    """The written answers that wait for a mark."""
+
+    free: Share
+    out: Counter[str]  # how many more are in pages that are still out, by each page's file name
+
+
+def waiting_answers(book: MarkBook) -> Waiting:
     state = book.state
     sheet = AnswerSheet(book)
     for standing in standings(state):
         sheet.add(standing, hiding_names(state, standing.student.id))
-    waiting = {}
+    pages = _pages_out(book)
+    waiting = Waiting({}, Counter())
     for name, answers in sheet.in_order().items():
-        question = book.questions[name]
-        marks = {a.student: book.mark(book.students[a.student], question) for a in answers}
-        waiting[name] = [
-            answer
-            for answer in answers
-            if question.is_written
-            and not any(each.is_open for each in book.returned[book.students[answer.student], name])
-            and (
-                marks[answer.student].unconfirmed
-                or (marks[answer.student].adjust is None and answer.automatic is None)
-            )
-        ]
+        for answer in answers:
+            if not _waits(book, book.questions[name], answer):
+                continue
+            if page := pages.get((name, book.students[answer.student], answer.version)):
+                waiting.out[page] += 1
+            else:
+                waiting.free.setdefault(name, []).append(answer)
+    return waiting
+
+
+def _waits(book: MarkBook, question: Question, answer: Answer) -> bool:
+    student = book.students[answer.student]
+    is_disputed = any(each.is_open for each in book.returned[student, question.id])
+    if is_disputed or not question.is_written:
+        return False
+    mark = book.mark(student, question)
+    return mark.unconfirmed or (mark.adjust is None and answer.automatic is None)
+
+
+def _pages_out(book: MarkBook) -> dict[tuple[str, str, str], str]:
+    """Return the page that each answer is in, by question, student and version.
+
+    Deleting a page takes its answers back.
+    """
+    pages = {}
+    for share in book.records.all("share", ShareRecord).values():
+        if not (book.state.course.root / FOLDER / share.file).is_file():
+            continue
+        for question, versions in share.versions.items():
+            for handle, version in versions.items():
+                student = book.state.class_list.current_id(share.students[handle])
+                pages[question, student, version] = share.file
+    return pages
+
+
+def unused_file(book: MarkBook, marker: str) -> str:
+    """Return a name for a marker's page that no other page has, or has had."""
+    recorded = (share.file for share in book.records.all("share", ShareRecord).values())
+    present = (path.name for path in (book.state.course.root / FOLDER).glob("*.html"))
+    stems = {name.removesuffix(".html") for name in (*recorded, *present)}
+    return unused_name(f"{book.state.lesson.name}-{marker}", stems) + ".html"
+
+
+def divide(waiting: Share, count: int, by_question: bool) -> list[Share]:
+    """Return the answers in `count` shares of about one size."""
     shares: list[Share] = [{} for _ in range(count)]
     # Identical answers stay together, and so get one mark.
     pieces = [
@@ -77,7 +124,7 @@ def divide(book: MarkBook, count: int, by_question: bool) -> list[Share]:
     return shares
 
 
-def share_page(book: MarkBook, marker: str, share: Share) -> str:
+def share_page(book: MarkBook, marker: str, share: Share, file: str) -> str:
     """Return a marker's page, and record what it holds so that its marks can be merged."""
     state = book.state
     share_id = secrets.token_hex(8)
@@ -98,6 +145,8 @@ def share_page(book: MarkBook, marker: str, share: Share) -> str:
         students={handle: book.students[handle] for handle in work},
         points={name: book.questions[name].points for name in share},
         texts={name: {a.student: a.text for a in answers} for name, answers in share.items()},
+        versions={name: {a.student: a.version for a in answers} for name, answers in share.items()},
+        file=file,
     )
     book.records.put("share", share_id, record)
     data: Json = {

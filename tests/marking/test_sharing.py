@@ -71,7 +71,9 @@ def test_a_mark_on_an_answer_that_has_changed_is_shown_and_not_entered(quiz):
 
 def test_a_file_from_an_earlier_split_does_not_overwrite_one_from_a_later(quiz):
     hand_in(quiz, ann="Size.")
-    (older,), (newer,) = split(quiz, "first"), split(quiz, "first")
+    (older,) = split(quiz, "first")
+    (quiz.root / "marking/quiz-first.html").unlink()
+    (newer,) = split(quiz, "first")
     send_back(quiz, newer, ticked("none"))
     send_back(quiz, older, ticked("full"), saved=2)
     assert quiz.totals() == {"ann": "1 to mark"}
@@ -80,6 +82,36 @@ def test_a_file_from_an_earlier_split_does_not_overwrite_one_from_a_later(quiz):
     assert [
         rival["mark"] for rival in tab.seen["rivals"][ESSAY][tab.handles["Alex Smith (asmith)"]]
     ] == [ticked("full")]
+
+
+def test_a_second_split_leaves_alone_the_pages_that_are_out(quiz):
+    hand_in(quiz, ann="Size.")
+    split(quiz, "first")
+    page = (quiz.root / "marking/quiz-first.html").read_bytes()
+    with pytest.raises(UserError, match="still out"):
+        split(quiz, "first")
+    hand_in(quiz, bob="Shape.")
+    (later,) = split(quiz, "first")
+    assert "Shape." in str(later)
+    assert "Size." not in str(later)
+    assert (quiz.root / "marking/quiz-first.html").read_bytes() == page
+
+
+def test_only_another_score_is_a_disagreement_and_every_comment_is_kept(quiz):
+    hand_in(quiz, ann="Size.", bob="Shape.")
+    (share,) = split(quiz, "first")
+    tab = Tab(quiz)
+    tab.mark("ann", ticked(adjust=2, comment="Mine."))
+    tab.mark("bob", ticked(adjust=None, comment="Mine."))
+    send_back(quiz, share, ticked("1", comment="Theirs."))
+    assert quiz.totals() == {"ann": 9, "bob": 9}
+    both = ticked("1", comment="Mine.\n\nTheirs.")
+    assert tab.look().mark_of("ann") == tab.mark_of("bob") == both
+    send_back(quiz, share, ticked("full", comment="Corrected."), saved=2)
+    assert quiz.totals() == {"ann": "1 to mark", "bob": 10}  # the 2 was the instructor's too
+    assert tab.look().mark_of("bob")["comment"] == "Mine.\n\nCorrected."
+    send_back(quiz, share, ticked("1", comment="Corrected."), saved=3)
+    assert quiz.totals() == {"ann": 9, "bob": 9}
 
 
 def test_marks_follow_a_link_and_a_drop_and_say_when_an_item_or_the_points_changed(quiz, capsys):

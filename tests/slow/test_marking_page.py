@@ -12,7 +12,7 @@ from course_support import AUTOMATIC, run, scores_in
 from marking_support import hand_in
 
 from autograder.commands.grade import grade_lesson
-from autograder.commands.mark import split_marking
+from autograder.commands.mark import merge_marks, split_marking
 from autograder.commands.release import create_course
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
@@ -213,6 +213,39 @@ def test_every_bundled_question_is_in_view_with_its_model_answer(launcher, page,
         sees(page, "#notice", "All is marked")
     assert len(found) >= 19
     assert {question: parts for question, parts in found.items() if parts} == {}
+
+
+def test_a_reused_comment_stays_put_a_bonus_counts_from_0_and_saved_marks_load(
+    quiz, page, tmp_path
+):
+    hand_in(quiz, **essays("ann", "bob", "cy"))
+    split_marking(quiz.course, "quiz", "first", by_question=True)
+    page.goto((quiz.root / "marking/quiz-first.html").as_uri())
+    marks = {showing(page): 3}
+    press(page, "1", "c")
+    page.keyboard.type("Good.\n")
+    press(page, "Enter")
+    marks[second := showing(page)] = 1
+    press(page, "r", "Enter", "0", "a", "Shift+Tab")
+    press(page, "+", "1", "Tab")
+    page.keyboard.type("A fair try.\n")
+    assert (showing(page), page.locator("#score").input_value()) == (second, "1")
+    with page.expect_download() as download:
+        press(page, "s")
+    download.value.save_as(file := tmp_path / "first.json")
+
+    page.evaluate("localStorage.clear()")  # as when the page is moved
+    page.reload()
+    sees(page, "#count", "0 / 3")
+    page.get_by_label("A file of saved marks").set_input_files(quiz.solution)
+    sees(page, "#notice", "not a file of marks")
+    page.get_by_label("A file of saved marks").set_input_files(file)
+    sees(page, "#notice", "Loaded 2 marks")
+    marks[showing(page)] = 2
+    with page.expect_download() as download:
+        press(page, "2", "s")
+    merge_marks(quiz.course, [download.value.path()])
+    assert_all_agree(quiz, marks)
 
 
 def test_an_undo_leaves_another_tabs_work_in_a_markers_page(quiz, page):

@@ -11,11 +11,11 @@ const KEYS = [
   ["r", "Reuse a comment"],
   ["a, e", "Add an item, or edit the rubric"],
   ["u", "Undo"],
-  ["k, t", "Keep a mark that is in doubt, or take another marker's"],
+  ["k, t", "Keep a mark that is in doubt, or take the other: a marker's, or the automatic one"],
   ["w, f, g", "Show the student's work, the figure at full size, or the model answer"],
   ["↑ ↓", "Scroll a long answer"],
   ["i", "Mark a group one by one, or together again"],
-  ...(share ? [["s", "Save your marks as a file, to send to the instructor"]] : [["n", "Show or hide names"], ["l", "Show the log"]]),
+  ...(share ? [["s", "Save your marks as a file, to send to the instructor"], ["o", "Load a file that you saved"]] : [["n", "Show or hide names"], ["l", "Show the log"]]),
 ];
 
 function openDialog(title, ...content) {
@@ -59,7 +59,7 @@ function reuseComment() {
   const list = element("div"), search = element("input", { placeholder: "Type to search; Enter takes the first", size: 50, ariaLabel: "Search" });
   const use = (comment) => {
     $("dialog").close();
-    changeMarks((mark) => (mark.comment.includes(comment) ? mark : { ...mark, comment: `${mark.comment}\n\n${comment}`.trim() }));
+    changeMarks((mark) => ({ ...mark, comment: joined(mark.comment, comment) }));
   };
   search.oninput = () => list.replaceChildren(...comments.filter((comment) => comment.toLowerCase().includes(search.value.toLowerCase()))
     .map((comment) => element("button", { className: "item", onclick: () => use(comment) }, comment)));
@@ -84,7 +84,7 @@ function editRubric(isAdding) {
   });
   const problem = element("p", { role: "alert" });
   const form = element("form", {},
-    element("p", {}, "Points are added to full marks, so −1 takes one off. A change marks everyone who has the item again. To remove an item, clear its sentence."),
+    element("p", {}, "−1 takes a point off full marks. +1 adds one to the mark that is there, or to 0. A change marks everyone who has the item again. To remove an item, clear its sentence."),
     ...rows.map((row) => element("div", { className: "row" }, row.points, row.text)),
     problem, element("button", { className: "main" }, element("kbd", {}, "Enter"), " Save"));
   form.onsubmit = (event) => {

@@ -19,11 +19,12 @@ function changeMarks(change) {
   if (markKey(after) !== shown || needsWeighing(question, answers[0])) act({ marks });
 }
 
-const tick = (id) => changeMarks((mark) => withToggled(unit().question, mark, id));
+const tick = (id) => changeMarks((mark) => withToggled(unit().question, mark, id, unit().answers[0].automatic));
 
 function takeRival(at) {
-  const rival = rivalsOf(unit().question, unit().answers[0])[at];
-  if (rival) confirmMark((mark) => ({ ...rival.mark, comment: rival.mark.comment || mark.comment }));
+  const { question, answers: [answer] } = unit(), rival = rivalsOf(question, answer)[at];
+  if (rival) confirmMark((mark) => ({ ...rival.mark, comment: joined(mark.comment, rival.mark.comment) }));
+  else if (markOf(question, answer).unconfirmed && answer.automatic !== null) changeMarks((mark) => ({ ...NO_MARK, comment: mark.comment }));
 }
 
 function confirmMark(change) {
@@ -86,7 +87,7 @@ function commitScore() {
   }
   changeMarks((mark) => {
     if (!text) return { ...NO_MARK, comment: mark.comment };
-    const items = mark.unconfirmed || mark.items.includes(NONE) || mark.items.includes(FULL) ? [] : mark.items;
+    const items = mark.unconfirmed || [NONE, FULL].includes(String(mark.items)) ? [] : mark.items;
     return { ...mark, items, adjust: rounded(score - tickedScore(question, items)), unconfirmed: false };
   });
   return true;
@@ -120,7 +121,7 @@ const ANYWHERE = {
   k: () => unit() && keep(),
   w: () => unit() && showWork(),
   i: () => { view.isOneByOne = !view.isOneByOne; go(placeOf(unit())); },
-  ...(share ? { s: () => { saveMarksFile(); drawStatus(); } } : { l: showLog, n: () => { view.showsNames = !view.showsNames; draw(); } }),
+  ...(share ? { s: () => { saveMarksFile(); drawStatus(); }, o: () => $("saved-file").click() } : { l: showLog, n: () => { view.showsNames = !view.showsNames; draw(); } }),
 };
 const ON_AN_ANSWER = {
   m: () => $("score").select(),
@@ -163,6 +164,7 @@ addEventListener("pointerdown", () => (isScoreRefused = false));
 addEventListener("keydown", (event) => {
   isScoreRefused = false;
   if ($("dialog").open) return keyInDialog(event);
+  if (event.defaultPrevented) return; // the key has just closed a dialog, and does nothing more
   if (isEditing()) return keyInField(event);
   const key = (event.ctrlKey || event.metaKey) && event.key === "z" ? "u" : event.key;
   // AltGr, which some keyboards need for [ and ], arrives as Ctrl and Alt together.
@@ -190,6 +192,10 @@ $("score").onchange = () => {
   if (readNumber($("score").value) !== scoreOf(unit().question, markOf(unit().question, unit().answers[0]))) commitScore();
 };
 $("questions").onchange = () => { const list = $("questions").value; $("answer").focus(); view.flash = ""; go({ list }); };
+$("saved-file").onchange = () => perform(async () => {
+  const [file] = $("saved-file").files;
+  if (file) await loadMarksFile(file).finally(() => ($("saved-file").value = ""));
+});
 $("close").onclick = () => $("dialog").close();
 $("dialog").onclose = () => isEditing() || $("answer").focus();
 startSaving();

@@ -16,9 +16,9 @@ const rivalsOf = (question, answer) => book.rivals[question.id]?.[answer.student
 const markKey = (mark) => JSON.stringify([mark.items, mark.adjust, mark.comment, mark.unconfirmed]);
 
 function tickedScore(question, items) {
-  if (!items.length || items.includes(NONE)) return 0;
+  if (!items.length) return 0;
   const ticked = rubricOf(question).filter((item) => items.includes(item.id));
-  return within(ticked.reduce((sum, item) => sum + item.points, question.points), question.points);
+  return within(ticked.reduce((sum, item) => sum + item.points, items.includes(NONE) ? 0 : question.points), question.points);
 }
 
 function scoreOf(question, mark) {
@@ -34,13 +34,25 @@ const isWaiting = (question, answer) =>
   needsWeighing(question, answer) || (markOf(question, answer).adjust === null && answer.automatic === null);
 
 // Items that begin with the same word in bold are levels of one criterion, and exclude each other.
-function withToggled(question, mark, id) {
-  const label = (of) => rubricOf(question).find((item) => item.id === of)?.text.match(/^\*\*[^*]+:\*\*/)?.[0];
-  const standsAlone = (of) => of === FULL || of === NONE;
-  const present = mark.unconfirmed ? [] : mark.items;
-  const compatible = present.filter((of) => !standsAlone(of) && !standsAlone(id) && !(label(id) && label(id) === label(of)));
-  const items = present.includes(id) ? present.filter((of) => of !== id) : [...compatible, id].sort();
-  return { ...mark, items, adjust: items.length ? 0 : null, unconfirmed: false };
+function withToggled(question, mark, id, automatic) {
+  const itemOf = (of) => rubricOf(question).find((item) => item.id === of);
+  const label = (of) => itemOf(of)?.text.match(/^\*\*[^*]+:\*\*/)?.[0];
+  const adds = (of) => itemOf(of)?.points > 0;
+  const present = mark.unconfirmed ? NO_MARK : mark;
+  const marked = (items, adjust) => ({ ...mark, items: items.sort(), adjust: items.length ? adjust : null, unconfirmed: false });
+  if (id === FULL || id === NONE) return marked(String(present.items) === id ? [] : [id], 0);
+  const others = present.items.filter((of) => of !== id && !(label(id) && label(id) === label(of)));
+  const items = present.items.includes(id) ? others : [...others, id];
+  // An item that adds points adds them to the mark that is there, and never to full marks by default.
+  if (adds(id)) return marked(present.items.length ? items : [NONE, id], present.adjust ?? automatic ?? 0);
+  if (items.some(adds)) return marked(items, present.adjust);
+  return marked(items.filter((of) => of !== FULL && of !== NONE), 0);
+}
+
+// Neither writer's words are lost, and none are said twice.
+function joined(comment, other) {
+  if (comment.includes(other)) return comment;
+  return other.includes(comment) ? other : `${comment}\n\n${other}`;
 }
 
 // "1,5" and "1.5" are the same. Anything else is NaN, and never a part of what was typed.

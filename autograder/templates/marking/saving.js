@@ -1,7 +1,7 @@
 // Keeps every step in the browser until the server has it. A marker's own page keeps them for good.
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
-const POLL_MS = 2000, PATIENCE_MS = 30000;
+const POLL_MS = 2000, PATIENCE_MS = 30000, MOST_FILE_BYTES = 20 * 2 ** 20;
 const saving = { pending: [], refused: [], failure: "", storageFailure: "", isBusy: false, lastTime: 0 };
 
 const storePrefix = () => `pca-course/${book.class.id}/${share?.share ?? ""}/`;
@@ -103,6 +103,47 @@ function saveMarksFile() {
     [question.id, rubricOf(question).filter((item) => !isInstructors(question, item) || isUsed(question, item))]));
   download(`${lesson}-${share.marker}-marks.json`, { lesson, marker: share.marker, share: share.share, saved: Date.now() / 1000, rubrics, marks });
   store("sent", "last", saving.pending.length);
+}
+
+const isItem = (item) => typeof item.id === "string" && Number.isFinite(item.points) && typeof item.text === "string";
+const isMark = (mark) => mark.items.every((id) => typeof id === "string") && typeof mark.comment === "string"
+  && (mark.adjust === null || Number.isFinite(mark.adjust)) && typeof mark.unconfirmed === "boolean";
+
+async function readMarksFile(file) {
+  try {
+    const sent = file.size <= MOST_FILE_BYTES && JSON.parse(await file.text());
+    const isWhole = Number.isFinite(sent.saved) && sent.marks.every((change) => isMark(change.after));
+    if (isWhole && Object.values(sent.rubrics).every((items) => items.every(isItem))) return sent;
+  } catch {
+    // Whatever is wrong with it, the advice is the same.
+  }
+  throw new Error(`${file.name} is not a file of marks, or is cut short. Choose the one that “Save my marks” wrote.`);
+}
+
+// A browser may keep progress by the page's path, and so lose it when the page is moved.
+async function loadMarksFile(file) {
+  const sent = await readMarksFile(file);
+  if (sent.share !== share.share) throw new Error(`${file.name} was saved from another page. Load it in that one.`);
+  const since = saving.pending.filter((step) => (step.madeAt ?? parseInt(step.id)) > sent.saved * 1000);
+  const isNewerHere = (kind, question, student) =>
+    since.some((step) => step[kind].some((change) => change.question === question && change.student === student));
+  const rubrics = [], marks = [];
+  for (const question of book.class.questions) {
+    const before = rubricOf(question), items = new Map(before.map((item) => [item.id, item]));
+    for (const item of sent.rubrics[question.id] ?? []) {
+      if (!items.has(item.id) || !isNewerHere("rubrics", question.id)) items.set(item.id, item);
+    }
+    const after = [...items.values()];
+    if (JSON.stringify(after) !== JSON.stringify(before)) rubrics.push({ question: question.id, before, after });
+    for (const answer of question.answers) {
+      const change = sent.marks.find((each) => each.question === question.id && each.student === answer.student);
+      if (change && !isNewerHere("marks", question.id, answer.student)) marks.push({ ...change, before: markOf(question, answer) });
+    }
+  }
+  act({ rubrics, marks, madeAt: sent.saved * 1000 });
+  const newer = sent.marks.length - marks.length;
+  view.flash = `Loaded ${plural(marks.length, "mark")}.${newer ? ` Kept ${newer} that you have changed since.` : ""}`;
+  begin();
 }
 
 // Markers share these items, so one marker's page cannot edit them.

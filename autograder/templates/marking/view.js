@@ -140,7 +140,10 @@ function notices({ question, answers: [first] }) {
   if (mark.unconfirmed) {
     const why = rivals.some((rival) => rival.version === first.version) ? "Markers disagree."
       : first.earlier ? "The answer, or code that it rests on, changed after it was marked." : "This mark awaits confirming, as when its points change.";
-    found.push(element("span", {}, `${why} Mark it afresh, or `, keyButton("k", `keep the ${scoreOf(question, mark) ?? "comment"}`)));
+    const score = scoreOf(question, mark), isAutomatic = first.automatic !== null;
+    const both = isAutomatic ? ` It was given ${score ?? "no mark"} by hand, and now gets ${first.automatic} of ${question.points} automatically.` : "";
+    const take = isAutomatic && !rivals.length ? [" or ", keyButton("t", `take the ${first.automatic}`)] : [];
+    found.push(element("span", {}, `${why}${both} Mark it afresh, or `, keyButton("k", `keep the ${score ?? "comment"}`), ...take));
   }
   rivals.forEach((rival, at) => {
     const ticks = rubricOf(question).filter((item) => rival.mark.items.includes(item.id)).map((item) => item.text);
@@ -170,7 +173,7 @@ function drawMark({ question, answers }) {
   const adjusted = mark.items.length && mark.adjust ? `adjusted by ${signed(mark.adjust)}` : "";
   const automatic = first.automatic === null ? "" : `automatic: ${first.automatic}`;
   $("source").textContent = [adjusted, automatic, first.extra ? `${first.extra} extra` : ""].filter(Boolean).join(", ")
-    || "Tick what the answer lacks";
+    || (mark.items.includes(NONE) && mark.items.length > 1 ? "Counted up from 0" : "Tick what the answer lacks");
   // Buttons that were replaced between a press and its release would lose the click.
   const items = itemsOf(question), listed = JSON.stringify(items);
   if (view.listed !== listed) $("items").replaceChildren(...items.map(itemButton));
