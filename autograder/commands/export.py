@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.autograding.fingerprints import grader_digest
-from autograder.commands.gradescope import write_autograder
+from autograder.commands.gradescope import automatic_points, write_autograder
 from autograder.commands.shared import nothing_handed_in, say, write_pages
 from autograder.common.errors import UserError
 from autograder.common.files import write_file, write_zip
@@ -42,11 +42,8 @@ def export_lesson(
             print(f"Wrote {path}")
             return
         if to == "gradescope":
-            if state.lesson.record.dropped:
-                print(
-                    "Gradescope will count the dropped exercises. To stop that, use c.Course.skip."
-                )
             write_autograder(course, state.lesson, path)
+            print(f"In Gradescope, give the autograder {automatic_points(state.lesson):g} points.")
             print(f"Wrote {path}")
             return
         if not state.ledger.has_work:

@@ -21,6 +21,7 @@ from autograder.course.kit import installable_copy
 from autograder.course.lesson import Lesson
 from autograder.course.releases import LessonRecord, RegisteredNotebook
 from autograder.gradebook.open_lesson import StudentsWork
+from autograder.gradebook.standings import on_what_counts
 from autograder.holds.in_the_table import in_the_table
 from autograder.holds.wording import hold_in_words
 from autograder.record.result import Result
@@ -54,19 +55,33 @@ def write_autograder(course: Course, lesson: Lesson, path: Path) -> None:
     write_zip(path, files)
 
 
+def automatic_points(lesson: Lesson) -> float:
+    """Return what the autograder can give, which Gradescope asks the instructor for."""
+    return sum(
+        lesson.worth.get(notebook.cell_id(position), 0)
+        for notebook in lesson.notebooks
+        for position, cell in enumerate(notebook.master)
+        if not cell.is_manual
+    )
+
+
 def grade_there(root: Path) -> None:
     """Grade `root`/submission. Without Landlock, file permissions keep the tests from students."""
     course = Course((root / "source" / "course").resolve())
     for private in ("source", "results"):
         (root / private).mkdir(exist_ok=True)
         (root / private).chmod(0o700)
-    if why_no_isolation() and os.geteuid() != 0:
-        sys.exit("This needs Landlock, or root so that it can run the submission as nobody.")
+    metadata = root / "submission_metadata.json"
+    if why_no_isolation():
+        if os.geteuid() != 0:
+            sys.exit("This needs Landlock, or root so that it can run the submission as nobody.")
+        if metadata.is_file():
+            metadata.chmod(0o600)  # it holds the hidden results of earlier submissions
     with UnconfinedLauncher(user=_NOBODY) if why_no_isolation() else ConfinedLauncher() as launcher:
         record = from_json(LessonRecord, json.loads((course.root / _RECORD).read_bytes()))
         lesson = Lesson.read(course, course.lesson_names()[0], record)
         launcher.prepare(lesson.libraries(), [root / "source", root / "results"])
-        owned = _senders_tables(lesson, root / "submission_metadata.json")
+        owned = _senders_tables(lesson, metadata)
         grader = Grader(lesson, launcher, _fitting_the_container(course))
         graded = grader.grade(read_folder(root / "submission"), owned)
     result = graded.result
@@ -108,8 +123,10 @@ def _as_gradescope(lesson: Lesson, result: Result, work: StudentsWork) -> dict[s
         for exercise in notebook.exercises:
             if notebook.is_optional(exercise) and own.is_unattempted(notebook, exercise):
                 continue
-            for at in (at for at in exercise.marked if not notebook.master[at].is_manual):
+            for at in exercise.marked:
                 cell = notebook.master[at]
+                if cell.is_manual or notebook.cell_id(at) not in lesson.worth:
+                    continue
                 is_hidden = notebook.is_hidden(at)
                 mark = own.marks[cell.name]
                 test = {
@@ -125,7 +142,7 @@ def _as_gradescope(lesson: Lesson, result: Result, work: StudentsWork) -> dict[s
                 }
                 tests.append(test)
     notes = [*result.notes_for_student, "Written answers are marked by hand."]
-    if result.holds:
+    if holds := list(on_what_counts(lesson, result.holds)):
         notes.insert(
             0,
             "This score is not final. Something that a person must look at may have cost marks, so "
@@ -134,7 +151,7 @@ def _as_gradescope(lesson: Lesson, result: Result, work: StudentsWork) -> dict[s
         tests.append(
             {
                 "name": "Held for the instructor",
-                "output": " ".join(hold_in_words(hold, lesson) for hold in result.holds),
+                "output": " ".join(hold_in_words(hold, lesson) for hold in holds),
                 "output_format": "text",
                 "status": "failed",
                 "visibility": "hidden",

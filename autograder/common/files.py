@@ -67,6 +67,13 @@ def _replacing(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.filename not in (None, str(partial)):
+            raise  # it is about a file that was being read
+        cause = error.strerror or str(error)
+        if isinstance(error, PermissionError) and error.filename2:
+            cause = "It cannot be replaced, as happens while it is open in a program such as Excel"
+        raise OSError(error.errno, cause, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 

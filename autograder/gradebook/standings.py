@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.assignment.allocation import id_key
+from autograder.course.lesson import Lesson
 from autograder.gradebook.lateness import Lateness
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.returned_marks import returned_marks
@@ -183,7 +184,7 @@ def standings(state: OpenLesson) -> list[Standing]:
         standing.all_holds = [
             *senders.on(student, submission, standing.is_anonymous),
             *in_the_attempts(submission, effective.main),
-            *_on_what_counts(state, result.holds),
+            *on_what_counts(lesson, result.holds),
             *in_the_total(submission.given, result.work, lesson.points),
         ]
         found[student] = standing
@@ -195,9 +196,8 @@ def standings(state: OpenLesson) -> list[Standing]:
     return list(found.values())
 
 
-def _on_what_counts(state: OpenLesson, holds: list[Hold]) -> Iterator[Hold]:
+def on_what_counts(lesson: Lesson, holds: list[Hold]) -> Iterator[Hold]:
     """Yield the holds, less the exercises in them that are dropped or worth nothing."""
-    lesson = state.lesson
 
     def counts(answer: str) -> bool:
         marked = lesson.exercises.get(answer)

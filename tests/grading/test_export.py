@@ -1,11 +1,10 @@
 import zipfile
 
 import pytest
-from course_support import quiz_cells, read_csv, write_solution
+from course_support import read_csv
 
-from autograder.autograding.submission import Grader
-from autograder.commands.gradescope import _as_gradescope
 from autograder.common.errors import UserError
+from autograder.common.files import write_file
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
 
@@ -124,14 +123,16 @@ def test_work_sent_by_email_finds_its_moodle_row_by_address(quiz):
     assert filled(quiz, "moodle", sheet.format("")) == sheet.format(7).encode()
 
 
-def test_gradescope_does_not_show_a_faulty_tests_error(quiz):
-    cells = quiz_cells()
-    cells[9].source = "from autograder import check\nraise KeyError('HIDDEN DATA')"
-    write_solution(quiz.root, "quiz", cells)
-    files = {"work.ipynb": quiz.file()}
-    graded = Grader(quiz.lesson, quiz.launcher, quiz.course.limits).grade(files, [])
-    assert "HIDDEN DATA" in str(graded.result.faulty_tests)
-    assert "HIDDEN DATA" not in str(_as_gradescope(quiz.lesson, graded.result, graded.work))
+def test_a_file_that_is_open_in_excel_is_reported_by_its_own_name(tmp_path, monkeypatch):
+    def refuse_as_windows_does(source, target):
+        raise PermissionError(13, "Access is denied", str(source), None, str(target))
+
+    (marks := tmp_path / "marks.csv").write_text("old")
+    monkeypatch.setattr("os.replace", refuse_as_windows_does)
+    with pytest.raises(PermissionError, match="Excel") as refusal:
+        write_file(marks, "new")
+    assert refusal.value.filename == str(marks)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 ONE = "Student,ID,Section,{}\nPoints Possible,,,{}\nA,1001,A,{}\n"

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from lesson_support import ROOT
@@ -9,6 +10,7 @@ from lesson_support import ROOT
 from autograder.course.kit import requirements
 
 pytestmark = pytest.mark.slow
+WHEELS_ONLY = ["--only-binary", ":all:"]
 PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
 PLATFORMS = {
     "x86_64-manylinux_2_28": PYTHONS,
@@ -20,34 +22,28 @@ PLATFORMS = {
 }
 
 
-def resolve(platform, python, *options):
-    return subprocess.run(
-        [
-            *(
-                sys.executable,
-                "-m",
-                "uv",
-                "pip",
-                "compile",
-                "-",
-                "--only-binary",
-                ":all:",
-                *options,
-            ),
-            *("--python-platform", platform, "--python-version", python),
-            *("-c", ROOT / "constraints.txt"),
-        ],
-        input="\n".join([*requirements(for_students=True), "hatchling", "editables", "uv"]),
-        capture_output=True,
-        text=True,
-    )
+def resolve(platform, python, needs, *options):
+    """Return the version of each package that would be installed."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate"]
+    command += ["--python-platform", platform, "--python-version", python, *options]
+    # Asking the index about every package again would take most of the time.
+    for source in (["--offline"], []):
+        done = subprocess.run(command + source, input=needs, capture_output=True, text=True)
+        if not done.returncode:
+            return dict(line.split("==") for line in done.stdout.splitlines())
+    pytest.fail(f"{platform}, Python {python}: {done.stderr}")
 
 
 def test_it_resolves_to_wheels_only():
+    needs = "\n".join([*requirements(for_students=True), "hatchling", "editables", "uv"])
     for platform, python in ((name, each) for name in PLATFORMS for each in PLATFORMS[name]):
-        # Asking the index about every package again would take most of the time.
-        if (done := resolve(platform, python, "--offline")).returncode:
-            done = resolve(platform, python)
-        assert done.returncode == 0, (platform, python, done.stderr)
-        assert "\njupyterlab==4" in done.stdout
-        assert "\nnbgrader==" not in done.stdout
+        versions = resolve(platform, python, needs, *WHEELS_ONLY, "-c", ROOT / "constraints.txt")
+        assert versions["jupyterlab"].startswith("4")
+        assert "nbgrader" not in versions
+
+
+@pytest.mark.parametrize("platform", ["x86_64-apple-darwin", "aarch64-pc-windows-msvc"])
+def test_the_versions_that_pip_takes_without_the_pins_need_no_compiler(platform):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = "\n".join(project["dependencies"])
+    assert resolve(platform, "3.13", needs) == resolve(platform, "3.13", needs, *WHEELS_ONLY)
