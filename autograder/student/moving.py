@@ -62,9 +62,9 @@ def move_answers(old: Json, new: Json, lesson: Json, move: Move) -> Moved | None
     exercises = Notebook.as_handed_out("", given).exercises
     titles = [each.title for each in exercises if given[each.answer].name in moving.values()]
     news = notices.moved_here(titles, move.old_lesson)
-    merged = carry_work(
-        [Copy(new | {"cells": [news, *cells]}, given)], lesson, backup="", moved_to={}
-    )
+    if not any(cell.source == news["source"] for cell in cells_of(new)):
+        cells.insert(0, news)
+    merged = carry_work([Copy(new | {"cells": cells}, given)], lesson, backup="", moved_to={})
     return Moved(_without(old, set(moving)), merged)
 
 
