@@ -325,7 +325,7 @@ def attempts(
     unconfined: Unconfined = False,
 ) -> None:
     """List a student's attempts, or choose the one that counts."""
-    from autograder.commands.attempts import choose_attempt, list_attempts
+    from autograder.commands.attempts import list_attempts, use_attempt
     from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_students
 
@@ -334,7 +334,7 @@ def attempts(
         list_attempts(course, lesson, student)
         return
     with launcher_for_students(unconfined) as launcher:
-        choose_attempt(course, lesson, student, use, launcher)
+        use_attempt(course, lesson, student, use, launcher)
 
 
 @app.command()

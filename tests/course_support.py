@@ -3,6 +3,7 @@
 import copy
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -20,6 +21,7 @@ from autograder.common.content import TEMPLATES
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.demo.damage import saved, zipped
 from autograder.demo.simulate import attempt
+from autograder.gradebook.standings import by_student, standings
 from autograder.opening import open_lesson
 
 AUTOMATIC, WRITTEN = 7, 3
@@ -213,6 +215,21 @@ class Quiz:
 
     def accept(self, *students, **options):
         accept_marks(self.course, self.name, list(students), **options)
+
+    def copy_to(self, root):
+        return Quiz.at(shutil.copytree(self.root, root), self.launcher, self.name)
+
+    def decide(self, decision, *arguments):
+        """Call a function of the open lesson, such as one in gradebook/decisions.py, and commit."""
+        with open_lesson(self.course, self.name, is_writing=True) as state:
+            decision(state, *arguments)
+            state.opened.commit()
+
+    def marks(self):
+        """Each student's total in the record, or else why there is none. Nothing is exported."""
+        with open_lesson(self.course, self.name) as state:
+            found = by_student(standings(state))
+            return {s.student.id: s.status if s.total is None else s.total for s in found}
 
     def totals(self):
         """Each student's exported score, or else why there is none."""

@@ -5,14 +5,12 @@ from dataclasses import replace
 from autograder.commands.shared import find_student, say, say_standings, write_pages
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
+from autograder.gradebook.decisions import accept_holds, give_total, withdraw_acceptance
 from autograder.gradebook.mark_log import LogLine, in_words
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.returned_marks import returned_marks, settle
 from autograder.gradebook.standings import Standing, standings
 from autograder.opening import open_lesson
-from autograder.record.attempt import work_digest
-from autograder.record.choosing import effective_attempt
-from autograder.record.ledger import GivenScore
 
 
 def accept_marks(
@@ -32,34 +30,17 @@ def accept_marks(
             chosen = set(map(state.holder_for, chosen))
         else:
             for student in sorted(chosen):
-                _give(state, student, score)
+                give_total(state, student, score)
         if undo:
             for student in sorted(chosen or state.ledger.submissions):
-                _withdraw(state, student)
+                withdraw_acceptance(state, student)
+                give_total(state, student, None)
         else:
             chosen = _accept_each(state, chosen)
         state.opened.commit()
         say_standings(write_pages(state), chosen)
         if not chosen:
             print("Every acceptance is taken back." if undo else "Nothing is held.")
-
-
-def _give(state: OpenLesson, student: str, score: float) -> None:
-    if not 0 <= score <= state.lesson.points:
-        raise UserError(f"Give a score from 0 to {state.lesson.points:g}.")
-    submission = state.ledger.of(student)
-    before = f"given {submission.given.score:g}" if submission.given else ""
-    state.records.add_to_log(LogLine(student, "", before, f"given {score:g}"))
-    work = work_digest(effective_attempt(submission).digests)
-    submission.given = GivenScore(score, work, state.lesson.points)
-
-
-def _withdraw(state: OpenLesson, student: str) -> None:
-    submission = state.ledger.of(student)
-    if submission.accepted or submission.given:
-        state.records.add_to_log(LogLine(student, "", "accepted or given", "withdrawn"))
-    submission.accepted = []
-    submission.given = None
 
 
 def _accept_each(state: OpenLesson, chosen: set[str]) -> set[str]:
@@ -100,7 +81,5 @@ def _accept(state: OpenLesson, standing: Standing) -> list[str]:
         standing.submission.enter(cell, after, state.lesson.worth[cell])
         state.records.add_to_log(LogLine(student.id, cell, in_words(before), in_words(after)))
         confirmed.append(cell)
-    if standing.holds:
-        state.records.add_to_log(LogLine(student.id, "", "held", "accepted"))
-    standing.accept_holds()
+    accept_holds(standing)
     return confirmed

@@ -4,6 +4,7 @@ from autograder.commands.shared import find_student, grade_students, say, say_st
 from autograder.common.errors import UserError
 from autograder.common.file_names import EXCHANGE_FILES, TIMESTAMP
 from autograder.course.folder import Course
+from autograder.gradebook.decisions import choose_attempt
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.opening import open_lesson
 from autograder.record.attempt import Attempt
@@ -19,19 +20,15 @@ def list_attempts(course: Course, name: str, student: str) -> None:
         print(f"To count another: pca-course attempts {state.lesson.name} {student} --use NUMBER")
 
 
-def choose_attempt(
-    course: Course, name: str, student: str, choice: str, launcher: Launcher
-) -> None:
+def use_attempt(course: Course, name: str, student: str, choice: str, launcher: Launcher) -> None:
     """Make one attempt count, or with "latest" go back to the usual rule, and grade it."""
     with open_lesson(course, name, is_writing=True) as state:
         student = _holder(state, student)
         submission = state.ledger.of(student)
-        if choice.casefold() == "latest":
-            submission.chosen = ""
-            submission.chosen_among = []
-        else:
-            submission.chosen = numbered_attempt(submission, choice).key
-            submission.chosen_among = [attempt.key for attempt in submission.attempts]
+        is_latest = choice.casefold() == "latest"
+        choose_attempt(
+            state, student, "" if is_latest else numbered_attempt(submission, choice).key
+        )
         grade_students(state, [student], launcher)
         state.opened.commit()
         _show(state, submission)

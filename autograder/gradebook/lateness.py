@@ -7,9 +7,14 @@ from datetime import datetime
 from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course.folder import Course
-from autograder.record.choosing import effective_attempt
-from autograder.record.ledger import Ledger
+from autograder.record.choosing import effective_attempt, given_time
+from autograder.record.ledger import Ledger, Submission
 from autograder.record.marks import CellScore
+
+
+def handed_in_at(submission: Submission) -> datetime | None:
+    """Return the instructor's time of hand-in, or else the one that came with the work, in UTC."""
+    return given_time(submission) or (submission.result.timestamp if submission.result else None)
 
 
 class Lateness:
@@ -27,7 +32,7 @@ class Lateness:
         holders = [student] if submission.extension else submission.members
         extensions = filter(None, (self._ledger.of(holder).extension for holder in holders))
         deadlines = [extension.until for extension in extensions]
-        timestamp = submission.result.timestamp if submission.result else None
+        timestamp = handed_in_at(submission)
         if timestamp and self._due:
             return max(0, (timestamp - max([self._due, *deadlines])).total_seconds())
         # Canvas says that work was late, and not by how much, so assume the least.

@@ -36,6 +36,8 @@ def merge_work(state: OpenLesson, old: str, new: str) -> None:
     target.accepted += source.accepted
     target.given = target.given or source.given
     target.extension = target.extension or source.extension
+    target.is_excused = target.is_excused or source.is_excused
+    target.adjustment = target.adjustment or source.adjustment
     target.members = target.members or source.members
     del ledger.submissions[old]
     for submission in ledger.submissions.values():
@@ -86,6 +88,8 @@ def _hand_over(state: OpenLesson, attempts: list[Attempt], old: str, new: str) -
                 target.attempts.append(replace(attempt, is_repeat=True))
     else:
         target.attempts = moved
+    for content in {attempt.content for attempt in attempts} & source.given_times.keys():
+        target.given_times.setdefault(content, source.given_times[content])
     digests = {digest for attempt in attempts for digest in attempt.files.values()}
     for path, received in state.ledger.files.items():
         if received.student == old and (received.digest in digests or not source.attempts):

@@ -1,6 +1,6 @@
 """A lesson with all that the course has recorded about it, open for one command."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ from autograder.gradebook.nbgrader_rows import LessonRows
 from autograder.intake.attempt_store import AttemptStore
 from autograder.intake.submitted import Submitted
 from autograder.record.attempt import work_digest
-from autograder.record.ledger import Extension, Ledger, Submission
+from autograder.record.choosing import effective_attempt
+from autograder.record.ledger import Extension, Ledger, SetAside, Submission
 from autograder.running.work import NotebookResult
 
 if TYPE_CHECKING:
@@ -160,6 +161,16 @@ class OpenLesson:
             return student
         groups = (key for key, each in self.ledger.submissions.items() if student in each.members)
         return next(groups, student)
+
+    def evidence_on(self, students: Iterable[str], source: str) -> SetAside:
+        """Return a piece of evidence as `ledger.set_aside` would hold it."""
+        ids = tuple(sorted(students))
+        work = (work_digest(effective_attempt(self.ledger.of(each)).digests) for each in ids)
+        return SetAside(ids, source, tuple(work))
+
+    def is_set_aside(self, students: Iterable[str], source: str) -> bool:
+        dismissed = self.ledger.set_aside
+        return bool(dismissed) and self.evidence_on(students, source) in dismissed
 
     def tables_by_student(self) -> dict[str, list[int]]:
         """In an assignment, return each student's own table, or each group's members' tables."""

@@ -17,7 +17,7 @@ from autograder.holds.wording import hold_in_words
 from autograder.record.attempt import work_digest
 from autograder.record.choosing import EffectiveAttempt, effective_attempt
 from autograder.record.hold import Acceptance, Hold
-from autograder.record.ledger import Submission
+from autograder.record.ledger import Adjustment, Submission
 from autograder.record.marks import CellScore
 from autograder.record.names import Student
 from autograder.record.result import Result, TableUse
@@ -47,6 +47,17 @@ class Standing:
         return not self.student.name and any(sender.is_anonymous for sender in senders)
 
     @property
+    def is_excused(self) -> bool:
+        """Whether the lesson is out of this student's term. One member of a group may be."""
+        is_whole_group = self.group is not None and self.group.id not in self.submission.members
+        own = self.state.ledger.of(self.student.id)
+        return own.is_excused or (is_whole_group and self.submission.is_excused)
+
+    @property
+    def adjustment(self) -> Adjustment | None:
+        return self.submission.adjustment
+
+    @property
     def earned(self) -> float:
         return sum(cell.score for cell in self.scores.values())
 
@@ -71,7 +82,7 @@ class Standing:
     @property
     def unmarked(self) -> list[str]:
         """The cells that wait for a mark, or for one to be confirmed."""
-        if self.given is not None:
+        if self.given is not None or self.is_excused:
             return []
         return [cell for cell, score in self.scores.items() if score.needs_marking]
 
@@ -81,7 +92,10 @@ class Standing:
 
     @property
     def so_far(self) -> float:
-        return round(self.earned - self.penalty, 2) if self.given is None else self.given
+        total = self.earned - self.penalty if self.given is None else self.given
+        if self.adjustment:
+            total = max(0, total + self.adjustment.points)
+        return round(total, 2)
 
     def _is_accepted(self, hold: Hold) -> bool:
         return any(each.covers(hold, self.result.work) for each in self.submission.accepted)
@@ -95,7 +109,7 @@ class Standing:
     @property
     def holds(self) -> list[Hold]:
         """Those that keep the total back."""
-        if not self.is_graded:
+        if not self.is_graded or self.is_excused:
             return []
         return [hold for hold in self.all_holds if hold.withholds and not self._is_accepted(hold)]
 
@@ -104,11 +118,14 @@ class Standing:
 
     @property
     def total(self) -> float | None:
-        """The final mark, if there is one yet."""
-        return self.so_far if self.is_graded and not (self.unmarked or self.holds) else None
+        """The final mark, if there is one yet. Someone who is excused has none."""
+        is_waiting = not self.is_graded or self.unmarked or self.holds
+        return None if is_waiting or self.is_excused else self.so_far
 
     @property
     def status(self) -> str:
+        if self.is_excused:
+            return "excused"
         if not self.is_graded:
             return "not graded"
         if self.holds:
@@ -137,7 +154,7 @@ class Standing:
     @property
     def attention(self) -> list[str]:
         """All that the instructor should know of it, in words."""
-        if self.given is not None:
+        if self.given is not None or self.is_excused:
             return self.in_words(self.holds)
         doubts = [h for h in self.all_holds if not h.withholds and not self._is_accepted(h)]
         return [
@@ -162,8 +179,8 @@ class Standing:
         return marks[answer].comment, not (is_marked or is_current)
 
 
-def standings(state: OpenLesson) -> list[Standing]:
-    """Return the standing of each student or group that has handed in, or was given a total."""
+def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
+    """Return the standing of each student or group that handed in, has a total or is excused."""
     ledger = state.ledger
     lesson = state.lesson
     lateness = Lateness(state.course, ledger, state.rows.due_date())
@@ -171,11 +188,12 @@ def standings(state: OpenLesson) -> list[Standing]:
     senders = SenderHolds(ledger, state.class_list)
     found = {}
     for student, submission in sorted(ledger.submissions.items()):
-        if not (submission.attempts or submission.given):
+        if not (submission.attempts or submission.given or submission.is_excused):
             continue
         effective = effective_attempt(submission)
         result = current_result(state, student, tables.get(student, []))
-        result = result or Result("", work_digest(effective.digests), cause=_NOT_GRADED)
+        cause = _NOT_GRADED if submission.attempts else "Nothing was handed in."
+        result = result or Result("", work_digest(effective.digests), cause=cause)
         standing = Standing(state, state.class_list.get(student), submission, effective, result)
         if not result.cause:
             standing.scores = submission.scores(lesson.worth)
@@ -193,7 +211,13 @@ def standings(state: OpenLesson) -> list[Standing]:
             found[returned.student].disputed.add(returned.question)
     if lesson.record.tables:
         _hold_doubtful_tables(state, list(found.values()), tables)
-    return list(found.values())
+    return [each for each in found.values() if with_leavers or not _has_left(each)]
+
+
+def _has_left(standing: Standing) -> bool:
+    """Whether the student has left the class, or every member of the group."""
+    people = standing.submission.members or [standing.student.id]
+    return standing.state.class_list.leavers.issuperset(people)
 
 
 def on_what_counts(lesson: Lesson, holds: list[Hold]) -> Iterator[Hold]:
@@ -228,14 +252,15 @@ def _hold_doubtful_tables(
 
 
 def by_student(submissions: list[Standing]) -> list[Standing]:
-    """Return a standing for each student: a group's members each get the group's."""
+    """Return a standing for each student: a group's members each get the group's, unless gone."""
     placed = {standing.student.id for standing in submissions}
     found = []
     for standing in submissions:
         members = standing.submission.members
-        if not members or standing.student.id in members:
+        present = [each for each in members if each not in standing.state.class_list.leavers]
+        if not members or standing.student.id in present:
             found.append(standing)
-        for member in members:
+        for member in present:
             if member not in placed:
                 student = standing.state.class_list.get(member)
                 found.append(replace(standing, student=student, group=standing.student))

@@ -1,6 +1,7 @@
 """Which of a student's attempts count, and what a person should know about the others."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from autograder.common.file_names import EXCHANGE_FILES, as_first_named
 from autograder.record.attempt import Attempt
@@ -91,6 +92,12 @@ def effective_attempt(submission: Submission) -> EffectiveAttempt:
     result.attention += main.problems
     _explain(result, submission, place)
     return result
+
+
+def given_time(submission: Submission) -> datetime | None:
+    """Return when the instructor says that the attempt which counts was handed in, in UTC."""
+    main = effective_attempt(submission).main if submission.given_times else None
+    return submission.given_times.get(main.content) if main else None
 
 
 def _lay_over(result: EffectiveAttempt, attempt: Attempt) -> None:

@@ -38,6 +38,7 @@ class ClassRecord:
     # Each group whose members rosters have differed on, or that is gone, by its folded name.
     changed_groups: dict[str, str] = field(default_factory=dict)
     linked: dict[str, Linked] = field(default_factory=dict)  # by the id that `link` took away
+    leavers: list[str] = field(default_factory=list)  # whose work is kept, and counts nowhere
 
 
 class ClassList:
@@ -51,6 +52,7 @@ class ClassList:
         self.groups = dict(record.groups)
         self._changed_groups = dict(record.changed_groups)
         self.linked = dict(record.linked)
+        self.leavers = set(record.leavers)
         self._index()
 
     @property
@@ -62,6 +64,7 @@ class ClassList:
             groups=self.groups,
             changed_groups=self._changed_groups,
             linked=self.linked,
+            leavers=sorted(self.leavers),
         )
 
     def with_groups(self, groups: Mapping[str, str]) -> "ClassList":
@@ -112,8 +115,9 @@ class ClassList:
         return student is not None and self.is_listed(student)
 
     def individuals(self) -> list[Student]:
-        """Return everyone on the list, leaving out the groups that handed in under a name."""
-        return [s for s in self.students.values() if not self.group_called(s.name)]
+        """Return the class, without leavers and the groups that handed in under a name."""
+        present = (s for s in self.students.values() if s.id not in self.leavers)
+        return [student for student in present if not self.group_called(student.name)]
 
     def roster_ids(self) -> dict[str, set[str]]:
         """Return each student on the roster, with every id and address that is theirs."""
@@ -155,6 +159,7 @@ class ClassList:
             own_id = known.get(row.student.id, row.student.id)
             self.students[own_id] = _combined(self.get(own_id), row.student)
             self._unlisted.discard(own_id)
+            self.leavers.discard(own_id)
             for other in {row.student.id, *row.other_ids} - {own_id}:
                 self._aliases[other.casefold()] = own_id
             if row.group:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 
@@ -49,6 +49,23 @@ class GivenScore:
 
 
 @dataclass(frozen=True)
+class Adjustment:
+    """Points that the instructor adds to a total, or takes from it, after any late penalty."""
+
+    points: float
+    reason: str  # which the student sees
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A piece of evidence of copying that the instructor has dismissed."""
+
+    students: tuple[str, ...]  # in order of id
+    source: str  # what their work is like, if not each other's
+    work: tuple[str, ...]  # a digest of each one's, since other work is other evidence
+
+
+@dataclass(frozen=True)
 class Granted:
     """What the instructor had decided for one student, before `link` joined them to another."""
 
@@ -56,6 +73,8 @@ class Granted:
     extension: Extension | None = None
     chosen: str = ""
     chosen_among: list[str] = field(default_factory=list)
+    is_excused: bool = False
+    adjustment: Adjustment | None = None
 
 
 @dataclass
@@ -73,17 +92,19 @@ class Submission:
     accepted: list[Acceptance] = field(default_factory=list)
     given: GivenScore | None = None
     extension: Extension | None = None
+    # When the instructor says that attempts were handed in, in UTC, by each one's content.
+    given_times: dict[str, datetime] = field(default_factory=dict)
+    is_excused: bool = False
+    adjustment: Adjustment | None = None
     before_link: dict[str, Granted] = field(default_factory=dict)  # by student
 
     @property
     def granted(self) -> Granted:
-        return Granted(self.given, self.extension, self.chosen, self.chosen_among)
+        return Granted(**{each.name: getattr(self, each.name) for each in fields(Granted)})
 
     def grant(self, granted: Granted) -> None:
-        self.given = granted.given
-        self.extension = granted.extension
-        self.chosen = granted.chosen
-        self.chosen_among = granted.chosen_among
+        for each in fields(Granted):
+            setattr(self, each.name, getattr(granted, each.name))
 
     def sender_at(self, layout: str) -> Sender | None:
         """Return who this LMS last said that the work was from."""
@@ -135,6 +156,7 @@ class Ledger:
     submissions: dict[str, Submission] = field(default_factory=dict)  # by student
     senders: dict[str, dict[str, str]] = field(default_factory=dict)  # students, by layout and key
     files: dict[str, Received] = field(default_factory=dict)  # by path in the download
+    set_aside: list[SetAside] = field(default_factory=list)
 
     def of(self, student: str) -> Submission:
         return self.submissions.setdefault(student, Submission())

@@ -6,7 +6,7 @@ import pytest
 from course_support import AUTOMATIC, cell, quiz_cells, run, solution, write_solution
 from nbformat.v4 import new_markdown_cell
 
-from autograder.commands.attempts import choose_attempt
+from autograder.commands.attempts import use_attempt
 from autograder.commands.due import set_due_date
 from autograder.common.errors import UserError
 from autograder.demo import downloads
@@ -23,7 +23,7 @@ def upload(content, day=1, late=False):
 
 
 def use(quiz, number):
-    choose_attempt(quiz.course, "quiz", "ann", number, quiz.launcher)
+    use_attempt(quiz.course, "quiz", "ann", number, quiz.launcher)
 
 
 @pytest.mark.parametrize("layout", LMS)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from autograder.commands.attempts import choose_attempt
+from autograder.commands.attempts import use_attempt
 from autograder.commands.due import set_due_date
 from autograder.commands.link import link_students
 
@@ -56,7 +56,7 @@ def test_a_mark_on_work_that_only_nbgrader_has_graded_leaves_the_earlier_mark(qu
     quiz.grade()
     quiz.accept("ann")
     assert quiz.totals() == {"ann": 7}
-    choose_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher)
+    use_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher)
     assert quiz.totals() == {"ann": 10}
 
 

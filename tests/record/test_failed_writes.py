@@ -15,7 +15,7 @@ from marking_support import NO_MARK, Tab, hand_in, send_back, split, ticked
 from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 
-from autograder.commands.attempts import choose_attempt
+from autograder.commands.attempts import use_attempt
 from autograder.commands.drop import drop_exercise
 from autograder.commands.due import set_due_date
 from autograder.commands.link import link_students, separate_students
@@ -129,7 +129,7 @@ COMMANDS = {
     "release after a rename": lambda quiz: quiz.release(),
     "link": lambda quiz: link_students(quiz.course, "annie", "ann", quiz.launcher),
     "separate": lambda quiz: separate_students(quiz.course, "deedee", "dee", quiz.launcher),
-    "attempts": lambda quiz: choose_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher),
+    "attempts": lambda quiz: use_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher),
     "accept": lambda quiz: quiz.accept("bob", "ann"),
     "score": lambda quiz: quiz.accept("bob", score=4),
     "drop": lambda quiz: drop_exercise(quiz.course, "quiz", "2"),

@@ -3,7 +3,7 @@
 import pytest
 from course_support import quiz_cells, write_solution
 
-from autograder.commands.attempts import choose_attempt
+from autograder.commands.attempts import use_attempt
 from autograder.commands.link import link_students, separate_students
 
 ROSTER = "id,name,email\nann,Ann Lee,ann@example.org\nbob,Bob Ray,\n"
@@ -27,7 +27,7 @@ def given_a_total_elsewhere(quiz):
 def with_a_chosen_attempt(quiz):
     for size in (1, 88):
         quiz.email("ann.ipynb", quiz.file(essay="", size=f"size = {size}"))
-    choose_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher)
+    use_attempt(quiz.course, "quiz", "ann", "1", quiz.launcher)
 
 
 @pytest.mark.parametrize("ann", [absent, identical, given_a_total_elsewhere, with_a_chosen_attempt])
