@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from pca_helpers.decomposition import pca
-from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError, several, whole_number
+from pca_helpers.result import PCAResult, require_unrotated
+from pca_helpers.rotation import Rotated
+from pca_helpers.validation import Array, InputError, refuse_weights, several, whole_number
 
 _ROUNDING = 1e-10
 
 
 def as_fit(data: Any) -> PCAResult:
-    return data if isinstance(data, PCAResult) else pca(data)
+    fit = data if isinstance(data, PCAResult | Rotated) else pca(data)
+    return require_unrotated(fit)
 
 
 def kaiser(data: Any) -> int:
@@ -77,6 +79,7 @@ def parallel_analysis(
     The simulated tables have the data's size and the variances that the fit saw.
     """
     fit = as_fit(data)
+    refuse_weighted_fit(fit)
     if fit.n is None:
         raise InputError("Parallel analysis needs the sample size: pca_from_matrix(matrix, n=...).")
     quantile = proportion(quantile, "quantile")
@@ -95,6 +98,11 @@ def parallel_analysis(
     return ParallelAnalysis(fit.eigenvalues, threshold, quantile)
 
 
+def refuse_weighted_fit(fit: PCAResult) -> None:
+    """Refuse weights, since all rows count equally in parallel analysis's simulated tables."""
+    refuse_weights(fit.weights, "Parallel analysis", "compare_rules(fit) gives the other rules.")
+
+
 def compare_rules(data: Any, thresholds: tuple[float, ...] = (0.8, 0.9)) -> pd.DataFrame:
     """Tabulate what each rule that applies would keep, and the variance that this holds."""
     fit = as_fit(data)
@@ -102,7 +110,7 @@ def compare_rules(data: Any, thresholds: tuple[float, ...] = (0.8, 0.9)) -> pd.D
     kept["Elbow"] = elbow(fit)
     for threshold in several(thresholds):
         kept[f"{100 * threshold:g} % of variance"] = variance_threshold(fit, threshold)
-    if fit.n is not None:
+    if fit.n is not None and fit.weights is None:
         kept["Parallel analysis"] = parallel_analysis(fit).k
     table = pd.DataFrame({"k": kept}).rename_axis("rule")
     return table.assign(cumulative_pve=[fit.pve.iloc[:k].sum() for k in kept.values()])

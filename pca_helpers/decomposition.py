@@ -20,10 +20,10 @@ import pandas as pd
 from pca_helpers.numerics import standardise, svd_without_u
 from pca_helpers.result import PCAResult, component_names
 from pca_helpers.signs import orient
-from pca_helpers.validation import Array, as_observations, as_table, refuse_constant
+from pca_helpers.validation import Array, as_observations, as_table, as_weights, refuse_constant
 
 
-def pca(data: Any, scale: bool = True) -> PCAResult:
+def pca(data: Any, scale: bool = True, weights: Any = None) -> PCAResult:
     """Find the principal components of a table, as R's `prcomp` does.
 
     Parameters
@@ -33,16 +33,22 @@ def pca(data: Any, scale: bool = True) -> PCAResult:
     scale : bool
         True standardises the columns, which analyses the correlation matrix. False only centres
         them, which analyses the covariance matrix.
+    weights : one positive number for each row, optional
+        How much each row counts in the means, variances and correlations, as in a survey. Only
+        their ratios matter. A Series is matched by row name.
     """
     table = as_table(data)
     z = as_observations(table)
+    row_weights = None if weights is None else as_weights(weights, table.index)
 
     # 1. Subtract each column's mean and, if asked, divide by its SD. This changes z itself.
-    center, sd = standardise(z, scale)
+    center, sd = standardise(z, scale, row_weights)
     refuse_constant(table.columns, sd, scale)
 
-    # 2. Find the directions in which the rows vary most.
-    sdev, loadings = principal_axes(z)
+    # 2. Find the directions in which the rows vary most. Variances are made of squares, so
+    #    multiplying a row by the root of its weight makes it count that many times.
+    weighted = z if row_weights is None else z * np.sqrt(row_weights)[:, None]
+    sdev, loadings = principal_axes(weighted)
 
     # 3. A row's scores are its coordinates along those directions.
     scores = z @ loadings
@@ -56,6 +62,7 @@ def pca(data: Any, scale: bool = True) -> PCAResult:
         n=len(z),
         _center=pd.Series(center, table.columns, name="center"),
         _scores=pd.DataFrame(scores, table.index, names, copy=False),
+        weights=None if row_weights is None else pd.Series(row_weights, table.index, name="weight"),
     )
 
 

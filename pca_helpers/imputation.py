@@ -12,6 +12,7 @@ _MOST_STEPS = 3_000
 _MAX_STEP_LENGTH = 1_000
 _HELD_OUT_CELLS = 4_000  # enough to compare two values of k
 _PATIENCE = 3  # how many values of k in a row may fail to improve on the best
+_ABOUT_AS_GOOD = 1.02  # a root mean square error within 2 % of the least
 
 
 def impute(data: Any, k: int | None = None, scale: bool = True, seed: int = 0) -> pd.DataFrame:
@@ -20,8 +21,9 @@ def impute(data: Any, k: int | None = None, scale: bool = True, seed: int = 0) -
     Parameters
     ----------
     k : int, optional
-        By default, the number that best predicts cells that are hidden at random, by `seed`.
-        It is kept in the result's `attrs["k"]`. With 0, each gap gets its column's mean.
+        By default, the smallest that predicts cells hidden at random, by `seed`, about as well
+        as any does. It is kept in the result's `attrs["k"]`.
+        With 0, each gap gets its column's mean.
     scale : bool
         As in `pca`.
     """
@@ -102,7 +104,7 @@ def _guess_again(x: Array, cells: Any, k: int, scale: bool) -> Array:
 
 
 def _choose_k(x: Array, most: int, scale: bool, seed: int) -> int:
-    """Hide a twentieth of the known cells, several times, and return the k that finds them best."""
+    """Hide a twentieth of the known cells, and return the least k that predicts them well."""
     rng = np.random.default_rng(seed)
     known = ~np.isnan(x)
     spread = np.nanstd(x, axis=0) if scale else np.ones(x.shape[1])
@@ -118,4 +120,6 @@ def _choose_k(x: Array, most: int, scale: bool, seed: int) -> int:
             _refine(guessed, hidden | ~known, len(errors), scale, tolerance=1e-2, steps=30)
             error += (((guessed - x)[hidden] / spread[np.nonzero(hidden)[1]]) ** 2).sum()
         errors.append(error)
-    return int(np.argmin(errors))
+    # Past the true k the errors are nearly level, so chance would decide which is least.
+    is_good = np.sqrt(errors) <= _ABOUT_AS_GOOD * np.sqrt(min(errors))
+    return int(np.argmax(is_good))

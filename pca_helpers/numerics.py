@@ -7,20 +7,29 @@ from pca_helpers.validation import Array
 _NEGLIGIBLE = 1e-14  # an eigenvalue below this share of the first is rounding error
 
 
-def standardise(x: Array, scale: bool) -> tuple[Array, Array]:
-    """Centre, and if asked scale, the columns of `x` in place. Return their means and SDs."""
-    center = x.mean(axis=0)
+def standardise(x: Array, scale: bool, weights: Array | None = None) -> tuple[Array, Array]:
+    """Centre, and if asked scale, the columns of `x` in place. Return their means and SDs.
+
+    The rows' `weights`, if there are any, must average 1.
+    """
+    center = _means(x, weights)
     x -= center
     # Far from zero the first mean has a rounding error, which a second pass removes.
-    leftover = x.mean(axis=0)
+    leftover = _means(x, weights)
     x -= leftover
-    sd = np.sqrt(np.einsum("ij,ij->j", x, x) / (len(x) - 1))
+    weighted = x if weights is None else x * weights[:, None]
+    sd = np.sqrt(np.einsum("ij,ij->j", weighted, x) / (len(x) - 1))
     constant = sd <= 2 * np.finfo(float).eps * np.abs(center)
     sd[constant] = 0
     x[:, constant] = 0
     if scale:
         x /= np.where(constant, 1, sd)
     return center + leftover, sd
+
+
+def _means(x: Array, weights: Array | None) -> Array:
+    means: Array = x.mean(axis=0) if weights is None else weights @ x / len(x)
+    return means
 
 
 def svd_without_u(z: Array) -> tuple[Array, Array]:

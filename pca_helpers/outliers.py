@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pca_helpers.numerics import quick_axes, standardise
-from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError, probability
+from pca_helpers.result import PCAResult, require_unrotated
+from pca_helpers.validation import Array, InputError, probability, refuse_weights
 
 _FOLDS = 20
 
@@ -17,6 +17,12 @@ def distance_limits(fit: PCAResult, k: int, level: float = 0.95, new: bool = Fal
     """
     from scipy import stats
 
+    require_unrotated(fit)
+    refuse_weights(
+        fit.weights,
+        "The limits for T² and Q",
+        "Look for outliers in pca(data) without weights, or read fit.distances(k) without limits.",
+    )
     q = fit.distances(k)["q"].to_numpy()
     level = probability(level, "level")
     n = len(fit.scores)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from pca_helpers.rotation import Rotated, varimax_matrix
+from pca_helpers.supplementary import correlations_with, means_by
 from pca_helpers.validation import (
     InputError,
     as_numbers,
     as_table,
+    component_name,
     listed,
-    one_for_each_row,
     whole_number,
 )
 
@@ -37,6 +38,8 @@ class PCAResult:
         Whether the variables were standardised.
     n : int or None
         The number of observations.
+    weights : Series or None
+        The rows' weights, rescaled to average 1, if the fit has any.
     """
 
     sdev: pd.Series
@@ -46,6 +49,7 @@ class PCAResult:
     n: int | None
     _center: pd.Series | None = None
     _scores: pd.DataFrame | None = None
+    weights: pd.Series | None = None
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -109,6 +113,8 @@ class PCAResult:
     def row_contributions(self) -> pd.DataFrame:
         """The percentage of each component's variance that each row makes up."""
         squares = self._scores_that_vary**2
+        if self.weights is not None:
+            squares = squares.mul(self.weights.to_numpy(), axis=0)
         return 100 * squares / squares.sum()
 
     @property
@@ -118,25 +124,11 @@ class PCAResult:
 
     def supplementary(self, table: Any) -> pd.DataFrame:
         """Return other variables' correlations with the components. Gaps are passed over."""
-        is_labelled = isinstance(table, pd.Series | pd.DataFrame)
-        table = table.to_frame() if isinstance(table, pd.Series) else table
-        table = as_table(np.c_[table] if np.ndim(table) == 1 else table)
-        if text := list(table.infer_objects().select_dtypes(exclude=["number", "bool"])):
-            raise InputError(
-                f"{listed(text)} holds no numbers. For categories, use fit.category_means."
-            )
-        scores = self._scores_that_vary.reset_index(drop=True)
-        places = pd.Series(range(len(table)), table.index) if is_labelled else np.arange(len(table))
-        rows = one_for_each_row(places, self.scores.index, "table")
-        values = as_numbers(table, allow_gaps=True)[rows.to_numpy()]
-        with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no correlation
-            found = [scores.corrwith(pd.Series(column)) for column in values.T]
-        return pd.DataFrame(found, table.columns, self.sdev.index)
+        return correlations_with(self._scores_that_vary, table, self.weights)
 
     def category_means(self, categories: Any) -> pd.DataFrame:
         """Return each category's mean scores, given a category for each row."""
-        membership = one_for_each_row(categories, self.scores.index, "categories")
-        return self.scores.groupby(membership.values, observed=True).mean()
+        return means_by(self.scores, categories, self.weights)
 
     def distances(self, k: int, new_rows: Any = None) -> pd.DataFrame:
         """Return how unusual each row is within the first `k` components, and outside them.
@@ -169,13 +161,9 @@ class PCAResult:
     def varimax(self, k: int) -> Rotated:
         """Rotate the first `k` components, so that each leans on fewer variables."""
         sdev = self.sdev.iloc[: whole_number(k, "k", 1, self.rank)]
-        scaled = self.loadings[sdev.index] * sdev
+        rotation = varimax_matrix((self.loadings[sdev.index] * sdev).to_numpy())
         names = sdev.index.str.replace("PC", "RC")
-        rotation = pd.DataFrame(varimax_matrix(scaled.to_numpy()), sdev.index, names)
-        loadings = scaled @ rotation
-        pve = ((loadings**2).sum() / self.eigenvalues.sum()).rename("pve")
-        scores = None if self._scores is None else self._scores[sdev.index] / sdev @ rotation
-        return Rotated(loadings, pve, rotation, scores)
+        return Rotated(self, pd.DataFrame(rotation, sdev.index, names))
 
     def contributions_to(self, *components: int | str) -> pd.Series:
         """Contributions to several components together, weighted by their eigenvalues."""
@@ -185,9 +173,7 @@ class PCAResult:
 
     def component(self, which: int | str) -> str:
         """Return the name of a component, given its name or its number, counted from 1."""
-        if isinstance(which, str) and which.upper() in self.sdev.index:
-            return which.upper()
-        return f"PC{whole_number(which, 'A component', 1, len(self.sdev))}"
+        return component_name(which, self.sdev.index)
 
     def summary(self) -> pd.DataFrame:
         """R's table of the importance of components."""
@@ -237,7 +223,8 @@ class PCAResult:
 
     def describe(self) -> str:
         """Say in one line what was analysed."""
-        rows = f"{self.n} rows and " if self.n else ""
+        kind = "rows" if self.weights is None else "weighted rows"
+        rows = f"{self.n} {kind} and " if self.n else ""
         treatment = "standardised" if self.scaled else "centred, not scaled"
         return f"PCA of {rows}{len(self.loadings)} variables ({treatment})"
 
@@ -246,6 +233,18 @@ class PCAResult:
 
     def _repr_html_(self) -> str:
         return f"<p>{self.describe()}</p>{self.summary().round(4).to_html(max_cols=12)}"
+
+
+def require_unrotated(fit: Any) -> PCAResult:
+    """Return `fit` if it is the result of `pca`."""
+    if isinstance(fit, Rotated):
+        raise InputError(
+            "This needs the principal components themselves, and these are rotated. "
+            "Pass the fit from before the rotation, which is rotated.fit."
+        )
+    if not isinstance(fit, PCAResult):
+        raise InputError(f"This takes the result of pca(data), not a {type(fit).__name__}.")
+    return fit
 
 
 def _needs_rows(value: Any) -> Any:

@@ -116,11 +116,48 @@ def refuse_constant(columns: pd.Index, sd: Array, scale: bool) -> None:
         )
 
 
+def as_weights(weights: Any, rows: pd.Index) -> Array:
+    """Return a positive weight for each of these rows, rescaled so that they average 1."""
+    if isinstance(weights, str):
+        raise InputError(
+            f"weights takes a column of numbers, not its name. Pass weights=data[{weights!r}], "
+            "and leave that column out of the table that you analyse."
+        )
+    column = one_for_each_row(weights, rows, "weights").infer_objects()
+    if column.dtype.kind not in "iuf":
+        raise InputError("weights must be numbers, such as how many people each row stands for.")
+    values: Array = column.to_numpy(dtype=float, na_value=np.nan)
+    unusable = ~np.isfinite(values) | (values <= 0)
+    if unusable.any():
+        raise InputError(
+            "Every weight must be a positive number, but these rows' are missing, infinite, zero "
+            f"or negative: {listed(rows[unusable], 3)}. Correct them, or drop those rows. "
+            "fit.transform gives the scores of rows that had no part in the fit."
+        )
+    values = values / values.max()  # so that their sum cannot overflow
+    return values / values.mean()
+
+
+def refuse_weights(weights: pd.Series | None, what: str, advice: str) -> None:
+    """Refuse a weighted fit, for a method that would count every row equally."""
+    if weights is not None:
+        raise InputError(f"{what} cannot honour weights, and this fit has them. {advice}")
+
+
 def whole_number(value: Any, name: str, low: int, high: int) -> int:
     """Return `value` if it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
     return int(value)
+
+
+def component_name(which: Any, names: pd.Index) -> str:
+    """Return one of these components' `names`, given it or its number, counted from 1."""
+    if isinstance(which, str) and which.upper() in names:
+        return which.upper()
+    if isinstance(which, str):
+        raise InputError(f"No component is called {which!r}. Give a number, or {listed(names, 3)}.")
+    return str(names[whole_number(which, "A component", 1, len(names)) - 1])
 
 
 def probability(value: Any, name: str) -> float:

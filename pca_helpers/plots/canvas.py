@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pca_helpers.resampling import Bootstrap
-from pca_helpers.result import PCAResult
-from pca_helpers.validation import Array, InputError, several
+from pca_helpers.result import PCAResult, require_unrotated
+from pca_helpers.rotation import Rotated
+from pca_helpers.validation import Array, InputError, refuse_weights, several
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.text import Annotation
+
+Components = PCAResult | Rotated
 
 # Okabe and Ito's palette, then three of Paul Tol's: colour-blind readers can tell them apart.
 BLUE = "#0072B2"
@@ -135,12 +138,9 @@ def colour_bar(ax: Axes, drawn: Any, label: str) -> None:
     ax.figure.colorbar(drawn, cax=cax, label=label, ticks=MaxNLocator(5, steps=[1, 2, 5]))
 
 
-def require_fit(fit: Any) -> None:
-    if not isinstance(fit, PCAResult):
-        raise InputError(f"This plot draws the result of pca(data), not a {type(fit).__name__}.")
-
-
-def require_same_fit(fit: PCAResult, intervals: Any) -> None:
+def require_same_fit(fit: Components, intervals: Any) -> None:
+    fit = require_unrotated(fit)
+    refuse_weights(fit.weights, "The bootstrap", "Leave out intervals.")
     is_bootstrap = (
         isinstance(intervals, Bootstrap) and intervals.fit.loadings.shape == fit.loadings.shape
     )
@@ -148,16 +148,17 @@ def require_same_fit(fit: PCAResult, intervals: Any) -> None:
         raise InputError("intervals takes bootstrap(data), with the data and scale of this fit.")
 
 
-def chosen(fit: PCAResult, components: Any) -> list[str]:
+def chosen(fit: Components, components: Any) -> list[str]:
     """Name the components that the caller asked for: one, or several."""
-    require_fit(fit)
+    if not isinstance(fit, Rotated):
+        require_unrotated(fit)
     return [fit.component(which) for which in several(components) or [components]]
 
 
-def with_share(fit: PCAResult, *names: str) -> str:
+def with_share(fit: Components, *names: str) -> str:
     return f"{' and '.join(names)} ({100 * fit.pve[list(names)].sum():.1f} % of variance)"
 
 
-def selection(fit: PCAResult, shown: int) -> str:
+def selection(fit: Components, shown: int) -> str:
     """Words for an axis label, if only some of the variables are drawn."""
     return f" (top {shown} of {len(fit.loadings)})" if shown < len(fit.loadings) else ""

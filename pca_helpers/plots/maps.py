@@ -11,6 +11,7 @@ import pandas as pd
 from pca_helpers.plots.canvas import (
     GREY,
     RED,
+    Components,
     axes_for,
     chosen,
     colour_bar,
@@ -24,10 +25,11 @@ from pca_helpers.plots.canvas import (
     with_share,
 )
 from pca_helpers.plots.rows import CIRCLE, draw_rows, named_rows
-from pca_helpers.result import PCAResult
+from pca_helpers.rotation import Rotated
 from pca_helpers.validation import (
     Array,
     InputError,
+    refuse_weights,
     whole_number,
 )
 
@@ -40,7 +42,7 @@ _ARROW_COLOUR = "#A33C00"
 
 
 def plot_scores(
-    fit: PCAResult,
+    fit: Components,
     components: Any = (1, 2),
     groups: Any = None,
     ellipses: bool | float = False,
@@ -66,6 +68,7 @@ def plot_scores(
         Rows that had no part in the fit, drawn as rings.
     """
     names = _pair(fit, components)
+    _refuse_weighted_ellipses(fit, ellipses)
     points = fit.scores[names]
     named = named_rows(points, labels, groups)
     ax = axes_for(ax, 8.4, 6.2) if len(named) > 25 else axes_for(ax, 6.8, 5.2)
@@ -92,12 +95,19 @@ def plot_scores(
 
 
 def biplot_coordinates(
-    fit: PCAResult, components: Any = (1, 2), scale: float = 1
+    fit: Components, components: Any = (1, 2), scale: float = 1
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a biplot's points and arrows, as R's `biplot.prcomp` computes them."""
     names = _pair(fit, components)
     if not isinstance(scale, Real) or not 0 <= float(scale) <= 1:
         raise InputError(f"A biplot's scale runs from 0 to 1, not {scale!r}.")
+    if isinstance(fit, Rotated):
+        if scale != 1:
+            raise InputError(
+                "Rotated scores all have variance 1, so their biplot has scale=1. Leave scale out."
+            )
+        root_n = np.sqrt(len(fit.scores))
+        return fit.scores[names] / root_n, fit.loadings[names] * root_n
     if scale and fit.pve[names].min() < 1e-24:
         raise InputError("One of these components has no variance to divide by. Pass scale=0.")
     stretch = (fit.sdev[names] * np.sqrt(len(fit.scores))) ** scale
@@ -105,7 +115,7 @@ def biplot_coordinates(
 
 
 def biplot(
-    fit: PCAResult,
+    fit: Components,
     components: Any = (1, 2),
     scale: float = 1,
     groups: Any = None,
@@ -122,6 +132,7 @@ def biplot(
     columns: it only redraws one fit. The other arguments are as in `plot_scores`.
     """
     points, arrows = biplot_coordinates(fit, components, scale)
+    _refuse_weighted_ellipses(fit, ellipses)
     arrows = _leading(fit, arrows, top)
     named = named_rows(points, labels, groups)
     side = 6.6 if len(named) > 25 else 5.6
@@ -141,7 +152,7 @@ def biplot(
 
 
 def plot_correlation_circle(
-    fit: PCAResult,
+    fit: Components,
     components: Any = (1, 2),
     top: int = 12,
     ax: Axes | None = None,
@@ -178,14 +189,20 @@ def plot_correlation_circle(
     return ax
 
 
-def _pair(fit: PCAResult, components: Any) -> list[str]:
+def _pair(fit: Components, components: Any) -> list[str]:
     names = chosen(fit, components)
     if len(set(names)) != 2 or len(names) != 2:
         raise InputError("This plot needs two different components, such as components=(1, 2).")
     return names
 
 
-def _plane(fit: PCAResult, names: list[str], ax: Axes) -> Axes:
+def _refuse_weighted_ellipses(fit: Components, ellipses: bool | float) -> None:
+    if ellipses:
+        advice = "Leave them out. plot_scores(fit, categories=...) marks weighted means."
+        refuse_weights(fit.weights, "Ellipses", advice)
+
+
+def _plane(fit: Components, names: list[str], ax: Axes) -> Axes:
     ax.axhline(0, color="#CCCCCC", linewidth=0.8, zorder=0)
     ax.axvline(0, color="#CCCCCC", linewidth=0.8, zorder=0)
     ax.set(xlabel=with_share(fit, names[0]), ylabel=with_share(fit, names[1]))
@@ -232,6 +249,6 @@ def _frame(ax: Axes, tips: Array, names: list[Annotation]) -> None:
     ax.autoscale_view()
 
 
-def _leading(fit: PCAResult, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
+def _leading(fit: Components, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
     shares = fit.contributions_to(*arrows.columns)[arrows.index]
     return arrows.loc[shares.nlargest(whole_number(top, "top", 1, 1000)).index]

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pca_helpers.outliers import distance_limits
-from pca_helpers.plots.canvas import RED, axes_for, name_each, require_fit
+from pca_helpers.plots.canvas import RED, axes_for, name_each
 from pca_helpers.plots.rows import draw_rows
-from pca_helpers.result import PCAResult
+from pca_helpers.result import PCAResult, require_unrotated
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def plot_outliers(
     """
     from pca_helpers.plots.labels import Labels
 
-    require_fit(fit)
+    require_unrotated(fit)
     points = fit.distances(k, new_rows)
     limits = distance_limits(fit, k, level, new_rows is not None)
     ax = axes_for(ax, 6.8, 5.2)

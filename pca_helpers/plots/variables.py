@@ -12,6 +12,7 @@ from pca_helpers.plots.canvas import (
     COLOURS,
     GREY,
     SKY,
+    Components,
     axes_for,
     chosen,
     colour_bar,
@@ -24,7 +25,6 @@ from pca_helpers.plots.canvas import (
     with_share,
 )
 from pca_helpers.resampling import Bootstrap
-from pca_helpers.result import PCAResult
 from pca_helpers.validation import InputError, as_numbers, as_table, whole_number
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def plot_correlations(data: Any, ax: Axes | None = None) -> Axes:
 
 
 def plot_loadings(
-    fit: PCAResult,
+    fit: Components,
     components: Any = (1, 2),
     top: int = 20,
     ax: Axes | None = None,
@@ -108,7 +108,7 @@ def plot_loadings(
     return ax
 
 
-def _loading_ends(fit: PCAResult, intervals: Bootstrap, name: str) -> pd.DataFrame:
+def _loading_ends(fit: Components, intervals: Bootstrap, name: str) -> pd.DataFrame:
     """Return both ends of a component's intervals, turned if the fit has been flipped."""
     require_same_fit(fit, intervals)
     if name not in intervals.loadings_low:
@@ -118,7 +118,7 @@ def _loading_ends(fit: PCAResult, intervals: Bootstrap, name: str) -> pd.DataFra
 
 
 def plot_contributions(
-    fit: PCAResult, components: Any = 1, top: int = 20, ax: Axes | None = None
+    fit: Components, components: Any = 1, top: int = 20, ax: Axes | None = None
 ) -> Axes:
     """Draw the `top` contributions to a component, or to several together, largest first."""
     names = chosen(fit, components)
@@ -131,7 +131,7 @@ def plot_contributions(
     return ax
 
 
-def _variable_rows(fit: PCAResult, variables: pd.Index, ax: Axes | None) -> Axes:
+def _variable_rows(fit: Components, variables: pd.Index, ax: Axes | None) -> Axes:
     count = len(variables)
     left = max(widest(variables) - 25, 0)
     ax = axes_for(ax, 5.6 + left / 72, 2 + 0.25 * count)

@@ -15,12 +15,11 @@ from pca_helpers.plots.canvas import (
     axes_for,
     legend_below,
     make_room,
-    require_fit,
     require_same_fit,
 )
 from pca_helpers.regression import PCRResult
 from pca_helpers.resampling import Bootstrap
-from pca_helpers.result import PCAResult
+from pca_helpers.result import PCAResult, require_unrotated
 from pca_helpers.validation import InputError, several, whole_number
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def plot_scree(
     Kaiser's line is drawn for standardised data unless `kaiser=False`. `parallel` adds the noise
     threshold: pass True, or the result of `parallel_analysis`. `intervals` is that of `bootstrap`.
     """
-    require_fit(fit)
+    require_unrotated(fit)
     if kaiser:
         choosing.kaiser(fit)  # refuses unscaled data
     ax = _curve(fit.eigenvalues, k, ax, "Eigenvalue")
@@ -52,6 +51,7 @@ def plot_scree(
     if fit.scaled and kaiser is not False:
         ax.axhline(1, color=RED, linestyle="--", label="Kaiser's rule (1)")
     if parallel:
+        choosing.refuse_weighted_fit(fit)
         noise = choosing.parallel_analysis(fit) if parallel is True else parallel
         line = noise.threshold.to_numpy()[:k]
         label = f"Parallel analysis ({100 * noise.quantile:g} %)"
@@ -74,7 +74,7 @@ def plot_cumulative(
     ax: Axes | None = None,
 ) -> Axes:
     """Plot the proportion of variance kept by 1, 2... `k` components, with threshold lines."""
-    require_fit(fit)
+    require_unrotated(fit)
     ax = _curve(fit.cumulative_pve, k, ax, "Variance kept")
     for number, threshold in enumerate(several(thresholds)):
         height = choosing.proportion(threshold, "A threshold")

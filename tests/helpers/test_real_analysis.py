@@ -101,6 +101,17 @@ def test_impute_finds_k_and_leaves_what_was_measured(shape):
     assert np.linalg.norm(filled - whole) < 0.7 * np.linalg.norm(means - whole)
 
 
+@pytest.mark.parametrize("seed", [0, pytest.param(4, marks=pytest.mark.slow)])
+def test_impute_finds_three_factors_in_many_simulated_ratings(seed):
+    rng = np.random.default_rng(seed)
+    loadings = np.kron(np.eye(3), np.ones(4)) * rng.uniform(0.5, 0.9, 12)
+    shared = rng.normal(size=(5000, 3)) @ loadings
+    noise = rng.normal(size=(5000, 12)) * np.sqrt(1 - (loadings**2).sum(axis=0))
+    ratings = np.clip(np.round(3 + shared + noise), 1, 5)
+    ratings[rng.random(ratings.shape) < 0.05] = np.nan
+    assert h.impute(ratings).attrs["k"] == 3
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [
