@@ -15,6 +15,7 @@ from autograder.checks.kinds.imputation import imputed
 from autograder.checks.kinds.interpreting import supplementary, varimax
 from autograder.checks.kinds.loadings import contributions, loadings, variable_correlations
 from autograder.checks.kinds.matrices import correlation_matrix, covariance_matrix, standardised
+from autograder.checks.kinds.own_data import own_analysis, own_table
 from autograder.checks.kinds.personal import answer, form, require, variant
 from autograder.checks.kinds.reconstruction import reconstruction, reconstruction_error
 from autograder.checks.kinds.regression import coefficients, predictions
@@ -50,6 +51,8 @@ __all__ = [
     "n_components",
     "names",
     "number",
+    "own_analysis",
+    "own_table",
     "predictions",
     "pve",
     "reconstruction",

@@ -121,7 +121,7 @@ def test_an_unfinished_project_is_not_ready(project, launcher, capsys, answers, 
     project.write_bytes(saved(worked("10-your-data", **answers)))
     is_ready, printed = checked(project, launcher, capsys)
     assert not is_ready
-    assert "5 of 5 exercises are right" in printed
+    assert "8 of 8 exercises are right" in printed
     assert complaint in printed
     assert "Hand in" not in printed
 
