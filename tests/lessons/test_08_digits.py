@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from lesson_support import ROOT, shown
+from scipy.spatial.distance import cdist
 
 from pca_helpers import load_dataset, pca
 
@@ -39,3 +40,19 @@ def test_independent_variables_leave_no_near_neighbour():
 def test_scores_read_noisy_digits_far_better_than_pixels_do():
     pixels, scores = map(int, re.findall(r"(\d+) % read correctly", shown("08-digits")))
     assert scores > pixels + 15
+
+
+def test_the_exercises_fixed_answers_by_numpy_alone():
+    digits = load_dataset("digits")
+    labels, pixels = digits["label"].to_numpy(), digits.iloc[:, 1:].to_numpy(dtype=float)
+    threes = pixels[labels == 3][:200]
+    squares = np.linalg.svd(threes - threes.mean(axis=0), compute_uv=False) ** 2
+    assert squares[:27].sum() < 0.8 * squares.sum() < squares[:28].sum()
+    assert np.sqrt(squares[28:].sum() / threes.size) == pytest.approx(27.09718884266241)
+    known, new = pixels[::10], pixels[4::25]
+    axes = np.linalg.svd(known - known.mean(axis=0), full_matrices=False)[2].T
+    right = [
+        (labels[::10][cdist(new @ kept, known @ kept).argmin(axis=1)] == labels[4::25]).sum()
+        for kept in (np.eye(784), axes[:, :2], axes[:, :10], axes[:, :25])
+    ]
+    assert right == [169, 95, 156, 171]
