@@ -5,12 +5,15 @@ import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from autograder.common.errors import MachineFault, UserError
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
 
 app = typer.Typer(
     help="A course in principal component analysis, and the tool that grades it.\n\n"
@@ -54,6 +57,16 @@ class Division(StrEnum):
     QUESTION = "question"
     STUDENT = "student"
     STUDENTS = "students"
+
+
+def _course() -> "Course":
+    """Return the course that the instructor is in, with its feedback up to date."""
+    from autograder.commands.shared import catch_up_pages
+    from autograder.course.folder import Course
+
+    course = Course.around(Path.cwd())
+    catch_up_pages(course)
+    return course
 
 
 @app.command(context_settings=_TO_JUPYTER)
@@ -127,9 +140,8 @@ def new(
 ) -> None:
     """Start a lesson on your own table, with an exercise of each common kind."""
     from autograder.commands.new import new_lesson
-    from autograder.course.folder import Course
 
-    new_lesson(Course.around(Path.cwd()), name, data, sheet)
+    new_lesson(_course(), name, data, sheet)
 
 
 @app.command()
@@ -147,10 +159,9 @@ def release(
     is refused if it would leak an answer, stop with an error or mark wrongly. An assignment
     is released by name, with a roster, and each student on that gets a table of their own.
     """
-    from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_own_code
 
-    course = Course.around(Path.cwd())
+    course = _course()
     with launcher_for_own_code() as launcher:
         from autograder.commands.release import release_lessons
 
@@ -164,22 +175,23 @@ def slides(
 ) -> None:
     """Write a lesson's slides, as one web page that works offline and prints to PDF."""
     from autograder.commands.slides import write_slides
-    from autograder.course.folder import Course
 
-    write_slides(Course.around(Path.cwd()), lesson, output)
+    write_slides(_course(), lesson, output)
 
 
 @app.command()
 def key(
     lesson: LessonName,
     student: Annotated[str, Option(help="An id or a name.")],
+    zeros: Annotated[
+        bool, Option("--zeros", help="Give 0, and not a blank, to those who handed in nothing.")
+    ] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
 ) -> None:
     """Write an assignment as worked on one student's table."""
-    from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_own_code
 
-    course = Course.around(Path.cwd())
+    course = _course()
     with launcher_for_own_code() as launcher:
         from autograder.commands.key import write_key
 
@@ -196,9 +208,8 @@ def exam(
 ) -> None:
     """Write papers for an invigilated exam, and their keys, ready to print."""
     from autograder.commands.exam import write_exam
-    from autograder.course.folder import Course
 
-    write_exam(Course.around(Path.cwd()), versions, name, output)
+    write_exam(_course(), versions, name, output)
 
 
 @app.command()
@@ -222,10 +233,9 @@ def grade(
     Downloads from Canvas, Moodle, Blackboard and Brightspace are recognised. Grading again does
     only what has changed, and keeps every manual mark.
     """
-    from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_students
 
-    course = Course.around(Path.cwd())
+    course = _course()
     # The sandbox loads its libraries on one core while we load ours on another.
     with launcher_for_students(unconfined) as launcher:
         from autograder.commands.grade import grade_lesson
@@ -253,9 +263,8 @@ def mark(
     Stop it with Ctrl-C; the feedback and the report are then brought up to date.
     """
     from autograder.commands.mark import mark_lesson, split_marking
-    from autograder.course.folder import Course
 
-    course = Course.around(Path.cwd())
+    course = _course()
     if context.args:
         print(f"mark has no use for: {' '.join(context.args)}", file=sys.stderr)
     if split is not None:
@@ -273,9 +282,8 @@ def merge(
     A mark that conflicts with another, or whose answer has changed, waits in mark's queue.
     """
     from autograder.commands.mark import merge_marks
-    from autograder.course.folder import Course
 
-    merge_marks(Course.around(Path.cwd()), files)
+    merge_marks(_course(), files)
 
 
 @app.command()
@@ -286,9 +294,8 @@ def drop(
 ) -> None:
     """Take an exercise out of everyone's total."""
     from autograder.commands.drop import drop_exercise
-    from autograder.course.folder import Course
 
-    drop_exercise(Course.around(Path.cwd()), lesson, exercise, undo)
+    drop_exercise(_course(), lesson, exercise, undo)
 
 
 @app.command()
@@ -310,9 +317,8 @@ def accept(
     This also confirms manual marks whose answers have changed.
     """
     from autograder.commands.accept import accept_marks
-    from autograder.course.folder import Course
 
-    accept_marks(Course.around(Path.cwd()), lesson, students or [], everyone, score, undo)
+    accept_marks(_course(), lesson, students or [], everyone, score, undo)
 
 
 @app.command()
@@ -326,10 +332,9 @@ def attempts(
 ) -> None:
     """List a student's attempts, or choose the one that counts."""
     from autograder.commands.attempts import list_attempts, use_attempt
-    from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_students
 
-    course = Course.around(Path.cwd())
+    course = _course()
     if use is None:
         list_attempts(course, lesson, student)
         return
@@ -355,10 +360,9 @@ def link(
     Attempts and marks are kept, in every lesson.
     """
     from autograder.commands.link import link_students, separate_students
-    from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher_for_students
 
-    course = Course.around(Path.cwd())
+    course = _course()
     if (lesson or attempt) and not separate:
         raise UserError("--lesson and --attempt go with --separate.")
     with launcher_for_students(unconfined) as launcher:
@@ -381,9 +385,8 @@ def due(
     The time zone and the penalty for each day late are set in nbgrader_config.py.
     """
     from autograder.commands.due import set_due_date
-    from autograder.course.folder import Course
 
-    set_due_date(Course.around(Path.cwd()), lesson, when, student)
+    set_due_date(_course(), lesson, when, student)
 
 
 @app.command()
@@ -398,10 +401,13 @@ def export(
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(help="Its title, if not the lesson's name. For the term: LESSON=TITLE."),
+        Option(help="Its title, which for Canvas is remembered. For the term: LESSON=TITLE."),
     ] = None,
     exercises: Annotated[
         bool, Option("--exercises", help="For csv: add each exercise's mark.")
+    ] = False,
+    zeros: Annotated[
+        bool, Option("--zeros", help="Give 0, and not a blank, to those who handed in nothing.")
     ] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
     encoding: Encoding = None,
@@ -411,16 +417,17 @@ def export(
     A submission that is held, could not be graded or has answers still to mark is left blank.
     """
     from autograder.commands.export import export_lesson, export_term
-    from autograder.course.folder import Course
 
-    course = Course.around(Path.cwd())
+    course = _course()
     if lesson:
         title = column[-1] if column else None
-        export_lesson(course, lesson, to.value, gradebook, title, output, encoding, exercises)
+        export_lesson(
+            course, lesson, to.value, gradebook, title, output, encoding, exercises, zeros
+        )
     elif exercises:
         raise UserError("--exercises takes one lesson at a time. Name it.")
     else:
-        export_term(course, to.value, gradebook, column or [], output, encoding)
+        export_term(course, to.value, gradebook, column or [], output, encoding, zeros)
 
 
 def main() -> None:

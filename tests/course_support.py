@@ -246,9 +246,9 @@ class Quiz:
     def log(self):
         return [tuple(row.values())[2:] for row in read_csv(self.export("log"))]
 
-    def filled(self, to, text, column=None):
+    def filled(self, to, text, column=None, **options):
         (path := self.root.parent / "downloaded.csv").write_bytes(text.encode())
-        return self.export(to, path, column).read_bytes().decode()
+        return self.export(to, path, column, **options).read_bytes().decode()
 
     def score(self, notebook):
         self.submit("ann", notebook)
@@ -268,9 +268,9 @@ class Quiz:
     def report(self):
         return (self.root / "reports" / f"{self.name}.html").read_text(encoding="utf-8")
 
-    def export(self, to="csv", gradebook=None, column=None):
+    def export(self, to="csv", gradebook=None, column=None, **options):
         path = self.root.parent / "exported"
-        export_lesson(self.course, self.name, to, gradebook, column, path)
+        export_lesson(self.course, self.name, to, gradebook, column, path, **options)
         return {row["student_id"]: row for row in read_csv(path)} if to == "csv" else path
 
     @contextmanager

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 
 from autograder.common.errors import UserError
+from autograder.common.files import write_file
 from autograder.common.progress import counted
+from autograder.course.folder import Course
+from autograder.gradebook.database import Records
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.rubrics import rubrics_of
 from autograder.gradebook.standings import standings
 from autograder.gradebook.storing import Regrading
+from autograder.opening import open_course
 from autograder.record.class_list import ClassList
 from autograder.reports.class_report import Report
 from autograder.reports.feedback import Feedback
@@ -83,7 +89,27 @@ def write_pages(state: OpenLesson) -> Report:
         feedback.write()
         report.add(feedback)
     report.write()
+    write_file(_pages_stamp(state.course, state.lesson.name), str(state.records.last_logged()))
     return report
+
+
+def catch_up_pages(course: Course) -> None:
+    """Write the pages of each lesson that has been marked since they were last written.
+
+    That is left undone if the terminal was closed on `mark`.
+    """
+    # Whatever is wrong with the course, the command that follows will say so if it matters.
+    with suppress(UserError, OSError), open_course(course, wait=False) as opened:
+        for name, lesson_id in opened.ids.items():
+            stamp = _pages_stamp(course, name)
+            logged = str(Records(opened.db, lesson_id).last_logged())
+            if stamp.is_file() and stamp.read_bytes() != logged.encode():
+                write_pages(opened.open_lesson(name))
+
+
+def _pages_stamp(course: Course, lesson: str) -> Path:
+    """Return the file that says how far the log had got when a lesson's pages were written."""
+    return course.root / "reports" / f".{lesson}.written"
 
 
 def summarise(state: OpenLesson, report: Report, only: str | None = None) -> None:

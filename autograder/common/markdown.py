@@ -4,6 +4,7 @@ import html
 import re
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import mistune
 import nh3
@@ -14,6 +15,13 @@ _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
 # With a tag's name only if a tag follows: in "n<p and later n>p", the words are no attributes.
 _OPENING = re.compile(
     r"""<(?:(?=/?(\w+)(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+)|open))*+\s*/?>))?"""
+)
+# The asterisks of 2*3*4 and x**2, which Markdown would take for emphasis.
+_OPERATOR = re.compile(r"(?<=[0-9A-Za-zα-ω²)\]])\*\*?(?=[0-9A-Za-zα-ω(\[]|[-−.]\d)")
+_STAR = "\ue02a"  # stands in for one while the text is parsed
+# Code and mathematics, within which Markdown has no escapes.
+_VERBATIM = re.compile(
+    r"(```.*?```|~~~.*?~~~|`[^`\n]+`|\$\$.*?\$\$|\$[^$\n]+\$|(?<=\n\n)(?: {4}[^\n]*\n?)+)", re.S
 )
 _MATHML = "math mi mn mo ms mtext mrow mfrac msqrt mroot msub msup msubsup munder mover munderover"
 _TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {
@@ -56,6 +64,7 @@ def _shown_or_kept(markup: str) -> str:
 
 
 def _mathml(latex: str, display: str) -> str:
+    latex = latex.replace(_STAR, "*")
     try:
         # Or a \cos\theta would be set as "acos θ".
         latex = re.sub(r"(?<=\w) *(\\(?:sin|cos|tan|log|exp)\b)", r"\\,\1", latex)
@@ -70,20 +79,51 @@ def _address(tag: str, attribute: str, value: str) -> str | None:
     return value if attribute != "href" or value.startswith(("https://", "http://")) else None
 
 
-_parse: Any = mistune.create_markdown(
-    renderer=_Renderer(escape=False), plugins=["table", "strikethrough", "math"]
+_PLUGINS = ["table", "strikethrough", "math"]
+_standard = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=_PLUGINS)
+_by_line = mistune.create_markdown(
+    renderer=_Renderer(escape=False), plugins=_PLUGINS, hard_wrap=True
 )
 
 
 def as_html(source: str) -> str:
-    """Render Markdown safely. Pasted pictures are kept, and do not count towards its length."""
+    """Render Markdown safely, as Jupyter would show it."""
+    return _safe_html(source, _standard)
+
+
+def typed_html(source: str) -> str:
+    """Render an answer or a comment safely, keeping its line breaks and its arithmetic."""
+    text = _OPERATOR.sub(lambda stars: _STAR * len(stars[0]), source)
+    return _safe_html(text, _by_line).replace(_STAR, "*").replace(quote(_STAR), "*")
+
+
+def typed_markdown(source: str) -> str:
+    """Return Markdown that Jupyter shows as `typed_html` would. Jupyter makes it safe itself."""
+    pieces = _VERBATIM.split(source)
+    for at in range(0, len(pieces), 2):
+        text = _OPERATOR.sub(lambda stars: r"\*" * len(stars[0]), pieces[at])
+        pieces[at] = re.sub(r"(?<!\n)\n(?!\n)", "  \n", _shown_or_kept(text))
+    return "".join(pieces)
+
+
+def literal_markdown(text: str) -> str:
+    """Return one line of Markdown that shows this text, with what is between backticks as code."""
+    pieces = re.split(r"(`[^`]+`)", " ".join(text.split()))
+    for at in range(0, len(pieces), 2):
+        escaped = re.sub(r"[\\`*_\[\]$|~#]", r"\\\g<0>", pieces[at])
+        pieces[at] = html.escape(escaped, quote=False)
+    return "".join(pieces)
+
+
+def _safe_html(source: str, parse: Any) -> str:
+    """Pasted pictures are kept, and do not count towards the text's length."""
     pictures = _PICTURE.findall(source)
     numbers = iter(range(len(pictures)))
     text = _PICTURE.sub(lambda _: f"data:image/png;base64,{next(numbers)}", source)
     # mistune wants display mathematics on lines of its own, and Jupyter does not.
     text = re.sub(r"^\$\$([^$]+)\$\$[ \t]*$", lambda m: f"$$\n{m[1].strip()}\n$$", text, flags=re.M)
     try:
-        markup = _parse(text[:_MOST_CHARACTERS])
+        markup = parse(text[:_MOST_CHARACTERS])
     except RecursionError:
         markup = f"<pre>{html.escape(text[:_MOST_CHARACTERS])}</pre>"
     if len(text) > _MOST_CHARACTERS:
@@ -114,4 +154,4 @@ lesson_html = lru_cache(maxsize=256)(as_html)
 def inert_html(source: str) -> str:
     """A student's Markdown for the formgrader: one line of HTML, which neither its Markdown
     parser nor MathJax looks into."""
-    return f'<div class="tex2jax_ignore">{as_html(source).replace(chr(10), "&#10;")}</div>'
+    return f'<div class="tex2jax_ignore">{typed_html(source).replace(chr(10), "&#10;")}</div>'

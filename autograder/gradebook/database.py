@@ -22,6 +22,7 @@ from sqlalchemy import (
     create_engine,
     delete,
     event,
+    func,
     insert,
     inspect,
     make_url,
@@ -85,6 +86,11 @@ class Records:
 
     def has_step(self, step: str) -> bool:
         return bool(self._db.scalar(select(_LOG.c.number).filter_by(step=step).limit(1)))
+
+    def last_logged(self) -> int:
+        """Return the number of the log's latest line, or 0 if it is empty."""
+        latest = select(func.max(_LOG.c.number)).filter_by(lesson=self._lesson)
+        return self._db.scalar(latest) or 0
 
     def log(self, shape: type[T]) -> list[T]:
         rows = select(_LOG.c.line).filter_by(lesson=self._lesson).order_by(_LOG.c.number)

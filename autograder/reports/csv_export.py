@@ -6,15 +6,22 @@ from autograder.gradebook.mark_log import LogLine
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.record.names import Student
+from autograder.reports.absent import Absent, absence_notes, has_time_left, require_known_owners
 from autograder.reports.filling import as_number
 
 _TITLES = "student_id name email lms_id score max_score late_penalty status notes extension group"
 
 
 def plain_csv(
-    state: OpenLesson, standings: list[Standing], absent: list[Student], by_exercise: bool = False
-) -> bytes:
-    """Return a row for each student and, `by_exercise`, a further column for each exercise."""
+    state: OpenLesson,
+    standings: list[Standing],
+    absent: list[Student],
+    by_exercise: bool,
+    with_zeros: bool,
+) -> tuple[bytes, list[str]]:
+    """Return a row for each student, and notes. `by_exercise` adds a column for each exercise."""
+    if with_zeros:
+        require_known_owners(standings)
     most = as_number(state.lesson.points)
 
     def row(who: Student, marks: list[str], group: Student | None = None) -> list[str]:
@@ -34,12 +41,22 @@ def plain_csv(
     rows = [[*_TITLES.split(), *(title for title, _ in exercises)]]
     for standing in standings:
         score = as_number(standing.total)
-        penalty = as_number(standing.penalty or None)
-        marks = [score, most, penalty, standing.status, " ".join(standing.attention)]
+        penalty = "" if standing.is_excused else as_number(standing.penalty or None)
+        marks = [score, most, penalty, standing.status, " ".join(_notes(standing))]
         scores = [as_number(_score(standing, keys)) for _, keys in exercises]
         rows.append(row(standing.student, marks, standing.group) + scores)
-    nothing = ["", most, "", "not handed in", ""]
-    return as_csv(rows + [row(student, nothing) + [""] * len(exercises) for student in absent])
+    missing = [Absent(student.label, has_time_left(state, student)) for student in absent]
+    for student, absence in zip(absent, missing, strict=True):
+        score = "0" if with_zeros and not absence.has_time_left else ""
+        rows.append(row(student, [score, most, "", "not handed in", ""]) + [""] * len(exercises))
+    return as_csv(rows), absence_notes(state, missing, with_zeros)
+
+
+def _notes(standing: Standing) -> list[str]:
+    adjustment = standing.adjustment
+    if not adjustment or standing.is_excused:
+        return standing.attention
+    return [f"Adjusted by {adjustment.points:+g}: {adjustment.reason}", *standing.attention]
 
 
 def log_csv(state: OpenLesson) -> bytes:
@@ -76,7 +93,12 @@ def _exercises(lesson: Lesson) -> list[tuple[str, list[str]]]:
 
 
 def _score(standing: Standing, keys: list[str]) -> float | None:
-    if not standing.is_graded or standing.given is not None or standing.holds:
+    if (
+        not standing.is_graded
+        or standing.given is not None
+        or standing.holds
+        or standing.is_excused
+    ):
         return None
     grades = [standing.scores[key] for key in keys if key in standing.scores]
     return None if any(g.needs_marking for g in grades) else sum(g.score for g in grades)

@@ -1,73 +1,23 @@
 """One page for each student and notebook, which needs no other file and no network."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from autograder.checks.engine.verdict import State
 from autograder.common.file_names import SECRET, TIMESTAMP
 from autograder.common.files import digest, write_file
 from autograder.gradebook.rubrics import Rubric
 from autograder.gradebook.standings import Standing
-from autograder.notebooks.guides import RubricItem
 from autograder.notebooks.lesson_notebook import Exercise, Notebook
-from autograder.record.marks import CellScore
-from autograder.reports.render import render
-from autograder.running.marks import AutomaticMark
+from autograder.reports.absent import has_handed_in
+from autograder.reports.feedback_summary import (
+    Row,
+    adjustment_heading,
+    closing_rows,
+    headline,
+    remarks_on_total,
+)
+from autograder.reports.outcome import Outcome, Part
+from autograder.reports.render import out_of, render
 from autograder.running.work import Work
-
-
-@dataclass(frozen=True)
-class Part:
-    """A marked cell."""
-
-    label: str
-    points: float
-    grade: CellScore
-    mark: AutomaticMark
-    ticked: list[RubricItem]
-
-    @property
-    def is_overridden(self) -> bool:
-        """Whether a person has given a score other than the automatic one."""
-        return self.mark.score is not None and self.grade.manual.score not in (
-            None,
-            self.mark.score,
-        )
-
-    @property
-    def is_right(self) -> bool:
-        return self.grade.score >= self.points if self.points else self.mark.state == State.RIGHT
-
-    @property
-    def is_diagnosed(self) -> bool:
-        """Whether the check's verdict still explains the score, or the part of it that was lost."""
-        return not self.is_overridden or (
-            bool(self.mark.mistake) and self.grade.score < self.points
-        )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How one student did on one exercise."""
-
-    exercise: Exercise
-    work: list[Work]
-    parts: list[Part]
-    comment: str
-    is_comment_old: bool
-    is_dropped: bool
-
-    @property
-    def points(self) -> float:
-        return sum(part.points for part in self.parts)
-
-    @property
-    def score(self) -> float:
-        return round(sum(part.grade.score for part in self.parts), 2)
-
-    @property
-    def is_unmarked(self) -> bool:
-        return any(part.grade.needs_marking for part in self.parts)
 
 
 class Feedback:
@@ -99,7 +49,6 @@ class Feedback:
         cell = notebook.released[position]
         score = self.standing.scores[notebook.cell_id(position)]
         rubric = self._rubrics.get(notebook.cell_id(position), ())
-        ticked = [item for item in rubric if item.id in score.manual.items]
         label = "Check"
         if cell.is_manual:
             label = "Marked by hand"
@@ -107,34 +56,74 @@ class Feedback:
             label = "Marked automatically"
         elif notebook.is_hidden(position) and len(exercise.marked) > 1:
             label = "Hidden test"
-        return Part(label, cell.points or 0, score, self.work[notebook.id].marks[cell.name], ticked)
+        return Part(label, cell.points or 0, score, self.work[notebook.id].marks[cell.name], rubric)
 
-    def _subtotal(self, notebook: Notebook) -> tuple[str, float, float]:
-        """Return a notebook's name, with what it earned and what it is worth."""
-        worth = self.standing.state.lesson.worth
-        points = sum(worth[cell] for cell in worth if cell.startswith(f"{notebook.id}/"))
-        return notebook.name, sum(each.score for each in self.outcomes[notebook.id]), points
+    @property
+    def is_detailed(self) -> bool:
+        """Whether the exercises are shown. They would not add up to a total given outright."""
+        return self.standing.given is None and not self.standing.result.cause
+
+    @property
+    def total(self) -> str:
+        return out_of(self.standing.so_far, self.standing.state.lesson.points)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.standing.effective.notes + self.standing.result.notes_for_student
+
+    @property
+    def brief(self) -> str:
+        """In an assignment, what the student was told about their table."""
+        table = self.standing.result.table
+        if not (table and table.number):
+            return ""
+        return self.standing.state.lesson.tables.variants[table.number].brief
+
+    def elsewhere(self, notebook: Notebook) -> list[Work]:
+        own = self.work.get(notebook.id)
+        return own.elsewhere if own else []
+
+    def rows(self, notebook: Notebook, others_are: str) -> list[Row]:
+        """Return the rows that add up to the total, with one for each of the other notebooks."""
+        lesson = self.standing.state.lesson
+        rows = [
+            Row(outcome.exercise.title, outcome.summary, outcome.is_short, number)
+            for number, outcome in enumerate(self.outcomes[notebook.id], 1)
+            if outcome.summary
+        ]
+        for each in lesson.notebooks:
+            points = sum(p for cell, p in lesson.worth.items() if cell.startswith(f"{each.id}/"))
+            score = sum(outcome.score for outcome in self.outcomes[each.id])
+            if points and each is not notebook:
+                rows.append(
+                    Row(f"{each.name}, {others_are}", out_of(score, points), score < points)
+                )
+            elif points and not self.outcomes[each.id]:
+                rows.append(Row("This notebook was not handed in", out_of(0, points), True))
+        return rows if self.standing.is_excused else rows + closing_rows(self.standing)
+
+    def page(self, notebook: Notebook) -> str:
+        standing = self.standing
+        return render(
+            "feedback.html",
+            feedback=self,
+            notebook=notebook,
+            lesson=standing.state.lesson,
+            standing=standing,
+            headline=headline(standing),
+            remarks=remarks_on_total(standing),
+            adjustment_heading=adjustment_heading(standing),
+        )
 
     def write(self) -> None:
         standing = self.standing
+        if not has_handed_in(standing):
+            return
         student = standing.student.id
         lesson = standing.state.lesson
         folder = standing.state.course.students_folder("feedback", student, lesson.name)
-        table = standing.result.table
         for notebook in lesson.notebooks:
-            own = self.work.get(notebook.id)
-            page = render(
-                "feedback.html",
-                lesson=lesson,
-                standing=standing,
-                notes=standing.effective.notes + standing.result.notes_for_student,
-                outcomes=self.outcomes[notebook.id],
-                worth=self._subtotal(notebook)[2],
-                others=[self._subtotal(n) for n in lesson.notebooks if n is not notebook],
-                brief=lesson.tables.variants[table.number].brief if table and table.number else "",
-                elsewhere=own.elsewhere if own else [],
-            )
-            write_file(folder / f"{notebook.name}.html", page)
+            write_file(folder / f"{notebook.name}.html", self.page(notebook))
         for page_file in folder.glob("*.html"):  # that of a notebook which has been renamed
             if all(page_file.stem != notebook.name for notebook in lesson.notebooks):
                 page_file.unlink()

@@ -9,13 +9,23 @@ from autograder.common.spreadsheet import Sheet, title_key
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.intake.roster import name_in
+from autograder.record.attempt import Sender
 from autograder.record.names import folded, words
-from autograder.reports.filling import Column, fill, match_by_name, pick_column, read_number
+from autograder.reports.absent import without_standing
+from autograder.reports.filling import Column, Rows, fill, match_by_name, pick_column, read_number
 
 # Moodle translates its titles and its words.
 _GRADE = ("grade", "bewertung", "note", "calificación", "valutazione", "nota", "cijfer", "ocena")
 _NO = ("no", "nein", "non", "nee", "não", "nie")
 _NAME = 1  # the column's position
+_REMEMBERED = "moodle participants"  # the kind of record that has them
+
+UPLOAD_ORDER = (
+    "In Moodle, upload the marks before the feedback, or it will skip them as out of date. If "
+    "the feedback is there already, download a new worksheet and export the marks into that."
+)
+
+Participants = dict[str, str]  # the names in a lesson's worksheet, by number
 
 
 def fill_moodle(
@@ -24,6 +34,7 @@ def fill_moodle(
     path: Path,
     title: str | None,
     encoding: str | None,
+    with_zeros: bool,
 ) -> tuple[bytes, list[str]]:
     """Return the file with the marks in it, and notes on what was done."""
     needs = "an Identifier column. Download the assignment's grading worksheet, and give that file"
@@ -36,12 +47,43 @@ def fill_moodle(
     locked = [row for row in sheet.rows() if sheet.get(row, can_change).casefold() in _NO]
     closed = dict.fromkeys(locked, "Moodle has their grade locked or overridden")
     column = Column(sheet, position, _maximum(sheet, position), closed, allows_extra=False)
-    matched = _match_people(sheet, standings)
+    names = {row: name_in(sheet, row) or sheet.get(row, _NAME) for row in sheet.rows()}
+    matched = _match_people(sheet, names, standings)
     placed = {standing.student.id for standing in matched.values()}
+    left = {row: name for row, name in names.items() if row not in matched}
+    known = _match_people(sheet, left, without_standing(state, standings))
+    gone = {row for row, s in known.items() if s.student.id in state.class_list.leavers}
     groups = _match_groups(sheet, [s for s in standings if s.student.id not in placed])
+    groups = {row: standing for row, standing in groups.items() if row not in gone}
     listed = [s for s in standings if not (s.group and groups)] + list(groups.values())
-    notes = fill(column, groups | matched, listed, state.lesson.points)
-    return sheet.as_bytes(), notes
+    left = {row: name for row, name in left.items() if row not in groups}
+    notes = fill(state, column, Rows(groups | matched, left, known), listed, with_zeros)
+    seen = {_number(sheet, row): name for row, name in names.items()}
+    state.records.put(_REMEMBERED, "", participants(state) | seen)
+    return sheet.as_bytes(), [*notes, UPLOAD_ORDER]
+
+
+def participants(state: OpenLesson) -> Participants:
+    """Return everyone who was in a worksheet that this lesson's marks went into."""
+    return state.records.get(_REMEMBERED, Participants) or {}
+
+
+def is_safe_folder(standing: Standing, sender: Sender, in_worksheet: Participants) -> bool:
+    """Whether feedback under the sender's number can reach nobody else.
+
+    Older releases read a group's number as a participant's, and newer ones the reverse. So a
+    group's is safe only if no participant has it.
+    """
+    is_group = sender.is_group or bool(standing.submission.members)
+    if not in_worksheet:
+        return not is_group
+    if sender.participant not in in_worksheet:
+        return True
+    return _is_their_row(sender, in_worksheet[sender.participant]) and not is_group
+
+
+def _number(sheet: Sheet, row: int) -> str:
+    return re.sub(r"\D", "", sheet.get(row, 0))
 
 
 def _is_header(rows: list[list[str]]) -> bool:
@@ -63,10 +105,11 @@ def _maximum(sheet: Sheet, position: int) -> float | None:
     return read_number(text)
 
 
-def _match_people(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing]:
+def _match_people(
+    sheet: Sheet, names: dict[int, str], standings: list[Standing]
+) -> dict[int, Standing]:
     """Find each row's student by participant number or else by address or, if unique, by name."""
-    names = {row: name_in(sheet, row) or sheet.get(row, _NAME) for row in sheet.rows()}
-    by_number = {re.sub(r"\D", "", sheet.get(row, 0)): row for row in names}
+    by_number = {_number(sheet, row): row for row in names}
     by_email = {sheet.first(row, "emailaddress").casefold(): row for row in names}
     matched = {}
     others = []
@@ -75,8 +118,8 @@ def _match_people(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing
         if not sender or standing.group:
             others.append(standing)
         # A group's folder has a number too, which is no participant's.
-        elif (row := by_number.get(sender.participant)) is not None and (
-            sender.is_anonymous or _agree(names[row], sender.name)
+        elif (row := by_number.get(sender.participant)) is not None and _is_their_row(
+            sender, names[row]
         ):
             matched[row] = standing
     for standing in others:
@@ -85,12 +128,11 @@ def _match_people(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing
     return matched | match_by_name(names, matched, others)
 
 
-def _agree(in_sheet: str, in_download: str) -> bool:
-    """Whether these are one name. A folder's may also hold a group's name or a username."""
-    wanted = set(words(in_sheet))
-    return bool(wanted) and (
-        wanted <= set(words(in_download)) or folded(in_sheet) == folded(in_download)
-    )
+def _is_their_row(sender: Sender, name: str) -> bool:
+    """Whether the worksheet's name is the sender's, which may also hold a group or a username."""
+    wanted = set(words(name))
+    agrees = wanted <= set(words(sender.name)) or folded(name) == folded(sender.name)
+    return sender.is_anonymous or (bool(wanted) and agrees)
 
 
 def _match_groups(sheet: Sheet, standings: list[Standing]) -> dict[int, Standing]:

@@ -8,6 +8,7 @@ from autograder.common.errors import UserError
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.gradebook.standings import Standing
 from autograder.record.names import Student
+from autograder.reports.canvas_export import EXCUSED
 from autograder.reports.csv_export import as_csv
 from autograder.reports.filling import as_number
 
@@ -20,31 +21,51 @@ class LessonMarks:
 
 
 def term_csv(course: Course, lessons: Sequence[LessonMarks], students: Sequence[Student]) -> bytes:
-    """Work that was not handed in counts as 0. A mark that is not final leaves the total blank."""
+    """Work that was not handed in counts as 0. A mark that is not final leaves the total blank.
+
+    A lesson that a student is excused from is in neither their total nor what that is out of.
+    """
     weights = {lesson.name: _weight(course, lesson) for lesson in lessons}
-    counted = [lesson for lesson in lessons if weights[lesson.name] and lesson.points]
-    most = sum(weights[lesson.name] for lesson in counted)
-    dropping = _drop_lowest(course, len(counted))
-    names = [lesson.name for lesson in lessons]
-    rows = [["student_id", "name", "email", "lms_id", *names, "total", "max_total", "notes"]]
+    points = {lesson.name: lesson.points for lesson in lessons}
+    dropping = _drop_lowest(course)
+    titles = ["student_id", "name", "email", "lms_id", *points]
+    rows = [[*titles, "total", "max_total", "notes", "per_cent"]]
     for student in students:
         own = {lesson.name: lesson.standings.get(student.id) for lesson in lessons}
-        marks = {name: standing.total if standing else 0 for name, standing in own.items()}
-        notes = [
-            f"{name}: {standing.status if standing else 'not handed in'}."
+        marks = {
+            name: standing.total if standing else 0
             for name, standing in own.items()
-            if not standing or standing.total is None
-        ]
+            if weights[name] and points[name] and not (standing and standing.is_excused)
+        }
+        notes = [f"{name}: {note}." for name in own if (note := _note(own[name]))]
+        most = sum(weights[name] for name in marks)
         total = None
-        if all(marks[lesson.name] is not None for lesson in counted):
-            shares = {lesson.name: (marks[lesson.name] or 0) / lesson.points for lesson in counted}
-            kept = best_to_keep(shares, weights, len(counted) - dropping)
-            total = most * _mean(shares, weights, kept)
+        per_cent = None
+        if marks and None not in marks.values():
+            shares = {name: (mark or 0) / points[name] for name, mark in marks.items()}
+            kept = best_to_keep(shares, weights, max(1, len(shares) - dropping))
+            mean = _mean(shares, weights, kept)
+            total = most * mean
+            per_cent = 100 * mean
             notes += [f"{name} is dropped." for name in shares if name not in kept]
-        cells = [as_number(standing.total if standing else None) for standing in own.values()]
         who = [student.id, student.name, student.email, student.lms_user_id]
-        rows.append([*who, *cells, as_number(total), as_number(most), " ".join(notes)])
+        totals = [as_number(total), as_number(most), " ".join(notes), as_number(per_cent)]
+        rows.append([*who, *map(_cell, own.values()), *totals])
     return as_csv(rows)
+
+
+def _cell(standing: Standing | None) -> str:
+    if not standing:
+        return ""
+    return EXCUSED if standing.is_excused else as_number(standing.total)
+
+
+def _note(standing: Standing | None) -> str:
+    if not standing:
+        return "not handed in"
+    if standing.total is None:
+        return standing.status
+    return f"adjusted by {standing.adjustment.points:+g}" if standing.adjustment else ""
 
 
 def best_to_keep(
@@ -85,9 +106,8 @@ def _weight(course: Course, lesson: LessonMarks) -> float:
     return weight
 
 
-def _drop_lowest(course: Course, lessons: int) -> int:
-    """Return how many lessons to drop. Early in the term, one at least is kept."""
+def _drop_lowest(course: Course) -> int:
     count = course.config.Course.get("drop_lowest", 0)
     if not isinstance(count, int) or count < 0:
         raise UserError(f"c.Course.drop_lowest in {CONFIG_FILE} is a number of lessons, such as 1.")
-    return min(count, max(0, lessons - 1))
+    return count

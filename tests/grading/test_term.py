@@ -96,8 +96,8 @@ def test_the_term_with_weights_a_dropped_lesson_and_several_canvas_columns(quiz)
     assert filled[2:] == ["Ann,11,A,9,10", "Bob,12,A,8,"]
     with zipfile.ZipFile(quiz.export("feedback")) as feedback:
         assert feedback.namelist() == [
-            "ann_11_901_feedback-quiz.html",
-            "bob_12_902_feedback-quiz.html",
+            "ann_11_901_feedback.ipynb",
+            "bob_12_902_feedback.ipynb",
         ]
 
 

@@ -66,7 +66,7 @@ def test_older_knowledge_never_overwrites_newer_work(quiz):
     assert quiz.totals()["ann"] == 9.5
 
 
-def test_failures_are_grouped_by_mistake_and_full_credit_ends_the_advice(quiz):
+def test_failures_are_grouped_by_mistake_and_full_credit_takes_them_out_of_the_report(quiz):
     for student, code in (("ann", "data.cov()"), ("bob", "np.cov(data.T)"), ("cy", "np.eye(2)")):
         source = f"def spectrum(data): return np.linalg.eigvalsh({code})[::-1]"
         quiz.submit(student, quiz.worked(spectrum=source, essay=" Size. "))
@@ -85,13 +85,13 @@ def test_failures_are_grouped_by_mistake_and_full_credit_ends_the_advice(quiz):
     )
     assert "data:image/png;base64,YSBwaWN0dXJl" in str(tab.session.work(tab.handles["ed"]))
     mark = quiz.work()["quiz"].marks["hidden"]
-    assert mark.mistake in quiz.report()
+    assert f">{mark.mistake}<" in quiz.report()
     for question in ("quiz/visible", "quiz/hidden"):
         tab.send(marks=[tab.change(who, ticked("full"), question) for who in ("ann", "bob")])
     tab.mark("ann", ticked("none"))
     assert quiz.totals()["ann"] == AUTOMATIC
-    assert mark.message[:25] not in quiz.feedback()
-    assert f"<strong>{mark.mistake}</strong>" not in quiz.report()
+    assert mark.message[:25] in quiz.feedback()
+    assert f">{mark.mistake}<" not in quiz.report()
 
 
 def test_a_hold_is_accepted_and_taken_back_in_the_page(quiz):

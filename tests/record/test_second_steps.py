@@ -229,7 +229,7 @@ def test_a_backup_from_before_an_edit_is_withheld_unless_it_is_listed(quiz, caps
 
 def test_reading_writes_nothing_to_the_record(quiz):
     with pytest.raises(UserError, match="Nothing has been handed in"):
-        quiz.export()
+        quiz.export("feedback")
     assert not (quiz.root / "gradebook.db").exists()
     quiz.score(quiz.worked())
     quiz.mark("ann", 3)
@@ -240,9 +240,10 @@ def test_reading_writes_nothing_to_the_record(quiz):
         return (quiz.root / "gradebook.db").read_bytes(), read_folder(quiz.root / "received")
 
     before = record()
-    for to in ("csv", "log", "gradescope"):
+    for to in ("log", "gradescope"):
         quiz.export(to)
-    quiz.term()
+    with pytest.raises(UserError, match="No feedback is finished"):
+        quiz.export("feedback")
     list_attempts(quiz.course, "quiz", "bob")
     Tab(quiz).session.log()
     assert record() == before
