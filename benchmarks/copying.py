@@ -33,6 +33,7 @@ def seconds_for(lesson: Lesson, size: int) -> float:
         {
             key: [Work(kinds[key], re.sub(r"\w+", changed, rng.choice(honest)[key]), [])]
             for key in honest[0]
+            if key in kinds  # the class also answered exercises of lesson 2b
         }
         for _ in range(size)
     ]

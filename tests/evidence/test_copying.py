@@ -1,11 +1,13 @@
 """Both error rates of the evidence of copying, on simulated classes with model-written answers.
 
 The thresholds were chosen on the class for lesson 2. That for lesson 7 was written afterwards.
+Some of the first class's exercises are in lesson 2b, so the two lessons are searched together.
 """
 
 import json
 import random
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,11 +23,19 @@ from autograder.notebooks.guides import model_answer
 from autograder.running.work import NotebookResult, Work
 
 every_class = pytest.mark.parametrize("name", ["02-scor", "07-meadow"])
+SECOND_HALF = {"02-scor": "02b-from-scratch"}
 
 
 @cache
 def lesson(name):
-    return Lesson.read(Course(ROOT), name)
+    read = Lesson.read(Course(ROOT), name)
+    if name in SECOND_HALF:
+        return replace(read, notebooks=read.notebooks + lesson(SECOND_HALF[name]).notebooks)
+    return read
+
+
+def kinds_of_cell(name):
+    return {cell.name: cell.kind for book in lesson(name).notebooks for cell in book.released}
 
 
 def simulated(name):
@@ -38,11 +48,11 @@ def simulated(name):
 
 
 def findings(name, students):
-    book, copying = lesson(name).notebooks[0], Copying(lesson(name))
-    kinds = {cell.name: cell.kind for cell in book.released}
+    copying, kinds = Copying(lesson(name)), kinds_of_cell(name)
     for student, answers in students.items():
         work = {key: [Work(kinds[key], text, [])] for key, text in answers.items() if key in kinds}
-        copying.add(student, {name: NotebookResult({}, work, [])})
+        result = NotebookResult({}, work, [])
+        copying.add(student, {book.id: result for book in lesson(name).notebooks})
     return copying.findings()
 
 
@@ -87,7 +97,7 @@ def test_disguised_copies_are_mostly_found(name):
 
 
 def code_of(name, answers):
-    kinds = {cell.name: cell.kind for cell in lesson(name).notebooks[0].released}
+    kinds = kinds_of_cell(name)
     return {key: text for key, text in answers.items() if kinds.get(key) == "code"}
 
 

@@ -49,3 +49,12 @@ def test_sepals_in_millimetres_turn_pc1_to_11_degrees():
     lengths = load_dataset("iris")[["Sepal.Length", "Petal.Length"]] * [10, 1]
     (a, b), (_, c) = lengths.cov().to_numpy()
     assert round(np.degrees(np.arctan2(2 * b, a - c) / 2)) == 11
+
+
+def test_the_numbers_that_follow_the_exercises():
+    sizes = load_dataset("iris").drop(columns="Species")
+    variances = np.linalg.eigvalsh(sizes.cov())
+    assert round(100 * variances[:2].sum() / variances.sum(), 1) == 2.2
+    sepal, petal = sizes["Sepal.Length"], sizes["Petal.Length"]
+    assert round((sepal + petal).var() / 2, 2) == 3.18
+    assert round(sepal.corr(petal) ** 2, 2) == 0.76
