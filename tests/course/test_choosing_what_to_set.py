@@ -39,10 +39,10 @@ def test_the_guides_one_week_route(tmp_path, launcher):
     text = text_of(course, "03-mtcars")
     assert re.findall(r"^## (\d|The answer)", text, re.M) == ["1", "2", "3", "4", "The answer"]
     assert re.findall(r"^### (.+?):", text, re.M) == [
-        *(f"Exercise {n}" for n in range(1, 9)),
+        *(f"Exercise {n}" for n in range(1, 8)),
         "Written answer 1",
     ]
-    assert set(re.findall(r'"Exercise (\d+)"', text)) == set("12345678")
+    assert set(re.findall(r'"Exercise (\d+)"', text)) == set("1234567")
     assert re.findall(r"\]\(\.\./(.+?)/", text) == ["05-iris"]
     assert "04-usarrests" not in (tmp_path / "lessons/README.md").read_text(encoding="utf-8")
     assert (tmp_path / "solutions/03-mtcars/03-mtcars.ipynb").read_bytes() == solution
@@ -57,11 +57,13 @@ def test_a_later_section_keeps_the_code_that_it_needs(tmp_path, launcher):
         tmp_path,
         ["03"],
         'c.Course.sections = {"03": [6, "Going further"]}',
-        'c.Course.skip = {"03": "10, written 2"}',
+        'c.Course.skip = {"03": "12, written 2"}',
     )
     release_lessons(course, [], launcher)
     text = text_of(course, "03-mtcars")
-    assert re.findall(r"^### (.+?):", text, re.M) == [f"Exercise {n}" for n in (9, 11, 12, 13, 14)]
+    assert re.findall(r"^### (.+?):", text, re.M) == [
+        f"Exercise {n}" for n in (9, 10, 11, 13, 14, 15, 16)
+    ]
     assert "**Next:**" not in text
 
 

@@ -12,7 +12,8 @@ import pytest
 from lesson_support import ROOT, shown
 from numpy.testing import assert_allclose
 
-from pca_helpers import biplot, load_dataset, pca, pca_from_matrix, read_table
+import pca_helpers
+from pca_helpers import load_dataset, pca_from_matrix, read_table
 
 LESSON = "06-happyplanet"
 
@@ -72,7 +73,7 @@ def test_two_countries_make_pc2_until_logarithms_are_taken():
 def test_pc3_is_mostly_an_arch_which_logarithms_flatten():
     assert round(arch(RAW_SCORES, "PC3"), 2) == 0.57
     assert round(arch(components(MEASURES.drop("Luxembourg")), "PC3"), 2) == 0.42
-    assert arch(LOGGED_SCORES, "PC3") < 0.15
+    assert round(arch(LOGGED_SCORES, "PC3"), 2) == 0.13
     assert arch(LOGGED_SCORES, "PC4") < 0.01
 
 
@@ -100,26 +101,49 @@ def test_costa_rica_matches_the_united_states_on_a_third_of_the_footprint():
     assert ratio["Environmental_Footprint"] == pytest.approx(1 / 3, abs=0.02)
 
 
-def test_four_regions_account_for_most_of_pc1():
+def test_the_regions_differ_on_pc1_and_the_americas_are_highest_on_pc4():
     regions = TABLE["Region"].str.split().str[-1].replace("Oceania", "Asia")
-    first = LOGGED_SCORES["PC1"]
-    assert round(first.groupby(regions).transform("mean").var() / first.var(), 2) == 0.60
+    scores = LOGGED_SCORES * np.sign(LOGGED_SCORES.corrwith(INDEX))
+    means = scores.groupby(regions).mean()
+    assert [means["PC1"].idxmin(), means["PC1"].idxmax()] == ["Africa", "Europe"]
+    assert means["PC4"].idxmax() == "America"
+    assert list(scores["PC4"].nlargest(2).index) == ["Vanuatu", "Costa Rica"]
+
+
+def test_the_named_countries_are_unusual_as_the_lesson_says():
+    unusual = LOGGED.apply(lambda column: off_the_parabola(LOGGED_SCORES["PC1"], column))
+    life, wellbeing, footprint = (unusual[name] for name in unusual.columns[:3])
+    assert footprint["Vanuatu"] < 0 < wellbeing["Vanuatu"]
+    assert wellbeing["Sri Lanka"] < 0 < life["Sri Lanka"]
+    assert (footprint[["South Africa", "Russia"]] > 0).all()
+
+
+def test_pc4_is_mostly_well_being_but_well_being_is_not_mostly_pc4():
+    values, vectors = np.linalg.eigh(MEASURES.corr())
+    assert [round(abs(vectors[1, -4]), 3), round(values[-4], 3)] == [0.895, 0.317]
+
+
+def test_the_places_dropped_in_1970_are_smaller_and_no_less_healthy():
+    world = load_dataset("gapminder").query("year == 1970")
+    means = world.groupby(world["infant_mortality"].isna()).mean(numeric_only=True)
+    assert (means["population"] / 1e6).round(1).to_dict() == {False: 22.5, True: 3.4}
+    assert means["life_expectancy"].round(1).to_dict() == {False: 59.0, True: 60.9}
 
 
 @pytest.mark.skipif(
     "HPI_WORKBOOK" not in os.environ, reason="set HPI_WORKBOOK to hpi-data-2016.xlsx"
 )
-def test_the_optional_cell_on_the_publishers_workbook(tmp_path, monkeypatch):
+def test_the_optional_cell_on_the_publishers_workbook(tmp_path, monkeypatch, capsys):
     shutil.copy(os.environ["HPI_WORKBOOK"], tmp_path / "hpi-data-2016.xlsx")
     monkeypatch.chdir(tmp_path)
     notebook = json.loads((ROOT / "lessons" / LESSON / f"{LESSON}.ipynb").read_bytes())
     (cell,) = (cell for cell in notebook["cells"] if cell["id"] == "workbook")
-    names = {"published_matrix": load_dataset("happyplanet_published")}
-    names |= {"Path": Path, "biplot": biplot, "pca": pca, "read_table": read_table}
-    exec("".join(cell["source"]), names)
+    exec("".join(cell["source"]), {"Path": Path, "ph": pca_helpers})
     plt.close("all")
-    assert_allclose(names["workbook_fit"].sdev, reference("happyplanet_published")["sdev"])
-    workbook = names["workbook"]
+    assert str(np.round(reference("happyplanet_published")["sdev"], 4)) in capsys.readouterr().out
+    workbook = read_table(
+        "hpi-data-2016.xlsx", sheet="Complete HPI data", missing="Data unavailable", index="Country"
+    )
     kept = workbook["GINI index"].notna()
     counts = kept.groupby(workbook["Region"]).agg(["sum", "size"])
     assert counts.loc[["Europe", "Sub Saharan Africa"]].to_numpy().tolist() == [[18, 20], [4, 34]]

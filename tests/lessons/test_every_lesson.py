@@ -92,16 +92,17 @@ def test_each_result_and_each_hidden_test_has_its_own_share(name):
             assert not re.search(r"\(\d of \d\)", book.released[at].source)
 
 
-def test_per_cent_in_one_part_of_the_blank_page_costs_that_part(launcher):
+def test_per_cent_in_one_part_of_an_exercise_costs_that_part(launcher):
     name = "04-usarrests"
     notebook = attempt(lesson(name).notebooks[0], seed=0, skill=1).notebook
     cells = {cell["id"]: cell for cell in notebook["cells"]}
-    cells["blank-page"]["source"] += "\nclub_pve = 100 * club_pve"
+    cells["loss"]["source"] += "\nlost_by_column = 100 * lost_by_column"
     graded = Grader(lesson(name), launcher, COURSE.limits).grade({"a.ipynb": saved(notebook)}, [])
-    parts = ["blank-page-club", "club-kept-check", "club-loadings-check", "club-worst-check"]
-    assert [graded.work[name].marks[part].score for part in parts] == [0, 1, 1.5, 1.5]
+    parts = ["rebuilt-states-check", "lost-by-column-check", "lost-share-check"]
+    assert [graded.work[name].marks[part].score for part in parts] == [1, 0, 1]
     assert [cells[part]["source"].splitlines()[0] for part in parts] == [
-        f"# Check exercise 8: club_{result}" for result in ("pve", "kept", "loadings", "worst")
+        f"# Check exercise 7: {result}"
+        for result in ("rebuilt_states", "lost_by_column", "lost_share")
     ]
 
 
