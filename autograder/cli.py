@@ -246,7 +246,9 @@ def grade(
 @app.command(context_settings=_TO_JUPYTER)
 def mark(
     context: typer.Context,
-    lesson: LessonName,
+    lesson: Annotated[
+        str | None, Argument(metavar="[LESSON]", help="Its name, or a part such as 02.")
+    ] = None,
     split: Annotated[
         str | None,
         Option(metavar="MARKERS", help="Instead, write a page for each: names, or a number."),
@@ -257,20 +259,27 @@ def mark(
     ] = None,
     port: Annotated[int | None, Option(min=0, max=65535, help="The port to serve on.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    unconfined: Unconfined = False,
 ) -> None:
-    """Mark in your browser, one question at a time.
+    """Mark a lesson in your browser or, with none, open the class and any student.
 
-    Stop it with Ctrl-C; the feedback and the report are then brought up to date.
+    Each change is saved at once, with the student's feedback. Stop it with Ctrl-C. Students' code
+    is run only if you choose another of their attempts.
     """
-    from autograder.commands.mark import mark_lesson, split_marking
+    from autograder.commands.mark import mark_in_browser, split_marking
 
     course = _course()
+    if lesson and lesson.startswith("-"):  # an option of Jupyter's, which an old script may give
+        context.args.insert(0, lesson)
+        lesson = None
     if context.args:
         print(f"mark has no use for: {' '.join(context.args)}", file=sys.stderr)
-    if split is not None:
+    if split is None:
+        mark_in_browser(course, lesson, marker, port, not no_browser, unconfined)
+    elif lesson:
         split_marking(course, lesson, split, by is Division.QUESTION)
     else:
-        mark_lesson(course, lesson, marker, port, not no_browser)
+        raise UserError("Name the lesson to split, as in: pca-course mark 02 --split 3")
 
 
 @app.command()

@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -43,17 +44,23 @@ def graded_class(folder: Path, lesson: str, size: int) -> Path:
     return root
 
 
+def address_of(server: subprocess.Popen[bytes], root: Path) -> str:
+    """Wait until the command has printed its address."""
+    while not (address := re.search(r"http://\S+", (root / "log.txt").read_text("utf-8"))):
+        if server.poll() is not None:
+            raise SystemExit((root / "log.txt").read_text("utf-8"))
+        time.sleep(0.02)
+    return address[0]
+
+
 def measure(page: Page, root: Path, lesson: str, answers: int) -> list[float]:
     """Return the seconds to start and to open, and the median and worst milliseconds to move on."""
     started = time.perf_counter()
     server = start(root, "autograder", "mark", lesson, "--no-browser", "--port=0")
     try:
-        while not (address := re.search(r"http://\S+", (root / "log.txt").read_text("utf-8"))):
-            if server.poll() is not None:
-                raise SystemExit((root / "log.txt").read_text("utf-8"))
-            time.sleep(0.02)
+        address = address_of(server, root)
         serving = time.perf_counter()
-        page.goto(address[0])
+        page.goto(address)
         page.locator("#answer .answer").wait_for()
         opened = time.perf_counter()
         times = []

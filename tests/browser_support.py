@@ -1,4 +1,4 @@
-"""Runs a command that serves a page."""
+"""Runs a command that serves a page, and works that page."""
 
 import os
 import re
@@ -35,3 +35,14 @@ def serving(*arguments, cwd, home, port=0, stop=signal.SIGINT):
     finally:
         os.killpg(server.pid, stop)
         server.wait(60)
+
+
+def sees(page, selector, text):
+    from playwright.sync_api import expect
+
+    expect(page.locator(selector)).to_contain_text(text)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)

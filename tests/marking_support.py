@@ -2,13 +2,17 @@
 
 import json
 import re
+import time
 import uuid
 
+from bs4 import BeautifulSoup
 from course_support import solution
 
 from autograder.commands.mark import merge_marks, split_marking
+from autograder.commands.shared import grade_students
 from autograder.common.records import from_json
 from autograder.manual_marking.changes import PageStep
+from autograder.manual_marking.course_session import CourseSession, StudentChange
 from autograder.manual_marking.session import MarkingSession
 from autograder.opening import open_lesson
 
@@ -93,3 +97,60 @@ def send_back(quiz, share, after, saved=1, items=()):
     path = quiz.root.parent / "marks.json"
     path.write_text(json.dumps(sent | {"rubrics": {ESSAY: list(items)}, "marks": marks}))
     merge_marks(quiz.course, [path])
+
+
+def course_session(quiz):
+    def grade(state, student):
+        grade_students(state, [student], quiz.launcher)
+
+    return CourseSession(quiz.course, "first marker", grade)
+
+
+class StudentPage:
+    """A student's page, opened afresh, whose controls are found by their labels."""
+
+    def __init__(self, quiz, student, session=None, attempt=""):
+        self.session = session or course_session(quiz)
+        self.place = quiz.name, student
+        self.show(self.session.student_page(*self.place, attempt, "token"))
+
+    def show(self, html):
+        self.html = BeautifulSoup(html, "html.parser")
+
+    def text(self, part):
+        return " ".join(self.html.find(id=part).get_text().split())
+
+    def control(self, label):
+        controls = self.html.select("input, textarea, button")
+        return next(c for c in controls if label in (c.get("aria-label") or c.get_text()))
+
+    def send(self, **change):
+        """Return why it was refused, if it was."""
+        reply = self.session.change(*self.place, StudentChange(**change), "token")
+        self.show(reply["html"])
+        return reply.get("refused")
+
+    def save(self, typed):
+        """Type into the controls of one form, by label, and send it as a browser would."""
+        form = self.control(next(iter(typed))).find_parent("form")
+        fields = {
+            field["name"]: field.get("value", field.get_text().removeprefix("\n"))
+            for field in form.select("input, textarea")
+            if field.get("type") != "checkbox" or field.has_attr("checked")
+        }
+        fields |= {self.control(label).get("name", ""): text for label, text in typed.items()}
+        place = {name: form[f"data-{name}"] for name in ("setting", "target", "version")}
+        return self.send(fields=fields, **place)
+
+    def press(self, label):
+        return self.save({label: self.control(label).get("value", "")})
+
+    def undo(self):
+        return self.send(undo=self.html.select_one("[data-undo]")["data-undo"])
+
+    def wait_for_evidence(self):
+        self.session.student_parts(*self.place, "token")
+        while self.session.is_searching(self.place[0]):
+            time.sleep(0.01)
+        self.show(self.session.student_parts(*self.place, "token")["html"])
+        return self

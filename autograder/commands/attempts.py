@@ -2,7 +2,6 @@
 
 from autograder.commands.shared import find_student, grade_students, say, say_standings, write_pages
 from autograder.common.errors import UserError
-from autograder.common.file_names import EXCHANGE_FILES, TIMESTAMP
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import choose_attempt
 from autograder.gradebook.open_lesson import OpenLesson
@@ -56,16 +55,5 @@ def _holder(state: OpenLesson, given: str) -> str:
 def _show(state: OpenLesson, submission: Submission) -> None:
     main = effective_attempt(submission).main
     for number, attempt in enumerate(submission.attempts, 1):
-        names = ", ".join(name for name in attempt.files if name not in EXCHANGE_FILES)
-        facts = [attempt.layout, f"as {attempt.sender.name or attempt.sender.key}"]
-        if attempt.is_from_lms and TIMESTAMP in attempt.files:
-            facts.append(attempt.order.replace("T", " "))
-        if attempt.late:
-            facts.append("late")
-        if not attempt.is_readable:
-            facts.append("no notebook that can be read")
-        say(
-            f"{number}. {names or 'No file'} "
-            f"({', '.join(facts)}){'  <- counts' if attempt is main else ''}"
-        )
+        say(f"{number}. {attempt.description}{'  <- counts' if attempt is main else ''}")
         print(f"   {state.store.folder_of(attempt)}")

@@ -4,19 +4,20 @@ import getpass
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from autograder.commands.shared import say, summarise, write_pages
+from autograder.commands.shared import grade_students, say, summarise, write_pages
 from autograder.common.errors import UserError
 from autograder.common.files import write_file
 from autograder.common.progress import counted
 from autograder.course.folder import Course
 from autograder.gradebook.open_lesson import OpenLesson
+from autograder.manual_marking.course_session import CourseSession
 from autograder.manual_marking.mark_book import MarkBook
 from autograder.manual_marking.merging import Fate, MarksFile, lesson_of_share, merge
 from autograder.manual_marking.questions import questions_of
 from autograder.manual_marking.server import serve
-from autograder.manual_marking.session import MarkingSession
 from autograder.manual_marking.shares import (
     FOLDER,
     divide,
@@ -25,20 +26,40 @@ from autograder.manual_marking.shares import (
     waiting_answers,
 )
 from autograder.opening import open_course, open_lesson
+from autograder.sandbox.launch import launcher_for_students
 
 _MOST_MARKERS = 100
 
 
-def mark_lesson(
-    course: Course, name: str, marker: str | None, port: int | None, open_browser: bool
+def mark_in_browser(
+    course: Course,
+    name: str | None,
+    marker: str | None,
+    port: int | None,
+    open_browser: bool,
+    unconfined: bool = False,
 ) -> None:
-    with open_lesson(course, name) as state:
-        _require_graded(state)
-        session = MarkingSession(state, marker or getpass.getuser())
-    serve(session, course.root, port, open_browser)
+    """Serve a lesson's marking page or, with no lesson, the class. Each leads to the other."""
+    session = CourseSession(course, marker or getpass.getuser(), partial(_grade_one, unconfined))
+    with open_course(course) as opened:
+        if name:
+            state = opened.open_lesson(name)
+            _require_graded(state)
+            session.begin_marking(state)
+            first_lesson = state.lesson.record.id
+        else:
+            session.read_class(opened)
+            first_lesson = ""
+    serve(session, first_lesson, port, open_browser)
     with open_course(Course(course.root)) as opened:
-        state = opened.open_lesson(opened.name_of(state.lesson.record.id))
-        summarise(state, write_pages(state))
+        for lesson in sorted({first_lesson, *session.changed} - {""}):
+            state = opened.open_lesson(opened.name_of(lesson))
+            summarise(state, write_pages(state))
+
+
+def _grade_one(unconfined: bool, state: OpenLesson, student: str) -> None:
+    with launcher_for_students(unconfined) as launcher:
+        grade_students(state, [student], launcher)
 
 
 def split_marking(course: Course, name: str, who: str, by_question: bool) -> None:

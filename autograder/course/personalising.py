@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from autograder.assignment.variant import ID_NAME
+from autograder.assignment.variant import ID_NAME, StoredVariant
 from autograder.common.parsing import parse_cell
 from autograder.course.lesson import Lesson
 from autograder.notebooks.cells import Cell, Role
@@ -23,17 +23,21 @@ def solved_on_variant(lesson: Lesson, number: int, student_id: str = "key") -> L
     """Return the same, with this table's answers in place of the solution's."""
     own = on_variant(lesson, number)
     variant = lesson.tables.variants[number]
-    answers = variant.answers | {ID_NAME: student_id}
-
-    def solved(cell: Cell) -> Cell:
-        if cell.role is not Role.ANSWER:
-            return cell
-        if cell.kind == "code":
-            return replace(cell, source=_with_values(cell.source, answers))
-        return replace(cell, source=variant.notes or cell.source)
-
-    notebooks = [replace(n, solution=list(map(solved, n.solution))) for n in own.notebooks]
+    notebooks = [
+        replace(each, solution=[solved_cell(cell, variant, student_id) for cell in each.solution])
+        for each in own.notebooks
+    ]
     return replace(own, notebooks=notebooks)
+
+
+def solved_cell(cell: Cell, variant: StoredVariant, student_id: str) -> Cell:
+    """Return a cell of the solution, with this table's answers in it."""
+    if cell.role is not Role.ANSWER:
+        return cell
+    if cell.kind == "code":
+        answers = variant.answers | {ID_NAME: student_id}
+        return replace(cell, source=_with_values(cell.source, answers))
+    return replace(cell, source=variant.notes or cell.source)
 
 
 def _with_values(source: str, values: Mapping[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """The course's database: nbgrader's tables, and two of ours that nbgrader ignores."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -95,6 +95,13 @@ class Records:
     def log(self, shape: type[T]) -> list[T]:
         rows = select(_LOG.c.line).filter_by(lesson=self._lesson).order_by(_LOG.c.number)
         return [from_json(shape, line) for line in self._db.scalars(rows)]
+
+    def log_about(self, students: Collection[str], shape: type[T]) -> dict[int, T]:
+        """Return the lines about these students, by their numbers, the earliest first."""
+        is_theirs = _LOG.c.line["student"].as_string().in_(students)
+        rows = select(_LOG.c.number, _LOG.c.line).filter_by(lesson=self._lesson).where(is_theirs)
+        found = self._db.execute(rows.order_by(_LOG.c.number))
+        return {number: from_json(shape, line) for number, line in found}
 
 
 def address(course: Course) -> URL:

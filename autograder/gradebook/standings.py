@@ -54,6 +54,13 @@ class Standing:
         return own.is_excused or (is_whole_group and self.submission.is_excused)
 
     @property
+    def has_left(self) -> bool:
+        """Whether the student has left the class, or every member of the group."""
+        return self.state.class_list.leavers.issuperset(
+            self.submission.members or [self.student.id]
+        )
+
+    @property
     def adjustment(self) -> Adjustment | None:
         return self.submission.adjustment
 
@@ -211,13 +218,7 @@ def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
             found[returned.student].disputed.add(returned.question)
     if lesson.record.tables:
         _hold_doubtful_tables(state, list(found.values()), tables)
-    return [each for each in found.values() if with_leavers or not _has_left(each)]
-
-
-def _has_left(standing: Standing) -> bool:
-    """Whether the student has left the class, or every member of the group."""
-    people = standing.submission.members or [standing.student.id]
-    return standing.state.class_list.leavers.issuperset(people)
+    return [each for each in found.values() if with_leavers or not each.has_left]
 
 
 def on_what_counts(lesson: Lesson, holds: list[Hold]) -> Iterator[Hold]:

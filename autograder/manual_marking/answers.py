@@ -9,6 +9,7 @@ from autograder.checks.engine.verdict import State
 from autograder.common.files import digest
 from autograder.gradebook.standings import Standing
 from autograder.manual_marking.mark_book import MarkBook, answer_version
+from autograder.manual_marking.model_answers import own_key
 from autograder.manual_marking.questions import Question
 from autograder.manual_marking.related_work import handed_in_pictures
 from autograder.manual_marking.similarity import similar_order
@@ -38,6 +39,8 @@ class Answer:
     automatic: float | None
     extra: float | None
     earlier: Earlier | None
+    old_comment: str  # their comment, if it was written on an earlier answer
+    key: str  # HTML: in an assignment, the model answer for this student's table
     text: str = field(repr=False)
 
 
@@ -50,7 +53,7 @@ class AnswerSheet:
 
     def add(self, standing: Standing, hide: Callable[[str], str] = str) -> None:
         """Take a submission's answers, passing their text through `hide`."""
-        if standing.result.cause or standing.given is not None:
+        if standing.result.cause or standing.given is not None or standing.is_excused:
             return
         state = self._book.state
         student = standing.student.id
@@ -70,6 +73,7 @@ class AnswerSheet:
                 group = (group, table.number)
                 heading = f"On their table: {state.lesson.tables.variants[table.number].notes}"
             score = standing.scores[question.id]
+            comment, is_old = standing.comment_on(question.answer_id)
             answer = Answer(
                 student=self._book.handle(student),
                 version=answer_version(question, standing.result.bases[question.id]),
@@ -78,7 +82,9 @@ class AnswerSheet:
                 html=render_cells(work if question.is_written else _with_errors_only(work)),
                 automatic=score.automatic,
                 extra=score.manual.extra,
-                earlier=_earlier(question, standing, hide),
+                earlier=earlier_answer(question, standing, hide),
+                old_comment=comment if is_old else "",
+                key=own_key(state.lesson, question, standing),
                 text=text,
             )
             self._answers[question.id].append(answer)
@@ -99,7 +105,9 @@ class AnswerSheet:
         }
 
 
-def _earlier(question: Question, standing: Standing, hide: Callable[[str], str]) -> Earlier | None:
+def earlier_answer(
+    question: Question, standing: Standing, hide: Callable[[str], str] = str
+) -> Earlier | None:
     """Return the other answer that a mark which needs confirming was given for, if any."""
     if not standing.scores[question.id].manual.unconfirmed:
         return None

@@ -40,6 +40,7 @@ class MarkBook:
         self.records = state.records
         self.rubrics = rubrics_of(state.lesson, self.records)
         self.students = {self.handle(student): student for student in state.ledger.submitters}
+        self.changed: set[str] = set()  # the students whose feedback a change has outdated
         self._in_force: dict[str, dict[str, ManualMark]] = {}  # by student, once it is needed
         self.returned: dict[tuple[str, str], list[ReturnedMark]] = defaultdict(list)
         for each in returned_marks(state):
@@ -145,6 +146,8 @@ class MarkBook:
             for one, other in ((old, rubric), (rubric, old))
         )
         self.log("", question.id, before, after, step)
+        edited = {item.id for item in old if item not in rubric}
+        self.changed |= {student for student in marks if edited & {*marks[student].items}}
         for student in marks:
             before = in_words(self.stored(student, question))
             submission = self.state.ledger.of(student)
@@ -157,6 +160,7 @@ class MarkBook:
                 self.log(student, question.id, before, after, step)
 
     def log(self, student: str, question: str, before: str, after: str, step: str = "") -> None:
+        self.changed.add(student)
         self.records.add_to_log(LogLine(student, question, before, after, self.marker), step)
 
 

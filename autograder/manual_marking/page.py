@@ -1,4 +1,4 @@
-"""The marking page as one file, and the data that it is given."""
+"""Each page as one file, and the data that the marking page is given."""
 
 import base64
 import hashlib
@@ -7,21 +7,32 @@ from typing import Any
 
 from autograder.common.content import TEMPLATES
 from autograder.common.records import Json, as_json
+from autograder.course.lesson import Lesson
 from autograder.manual_marking.answers import Answer, answer_html
 from autograder.manual_marking.mark_book import MarkBook
 from autograder.manual_marking.questions import Question
 from autograder.reports.render import render
 
-_SCRIPTS = ("marks.js", "saving.js", "view.js", "dialogs.js", "keys.js")
+_MARKING_SCRIPTS = ("asking", "marks", "saving", "view", "dialogs", "keys")
+_RECORD_SCRIPTS = {"class": ("class",), "student": ("asking", "student"), "problem": ()}
 
 
-def page_html(lesson: str, share: Json | None = None) -> str:
+def page_html(lesson: Lesson, share: Json | None = None) -> str:
     """Return the page. It fetches its data from the server, unless it is given a marker's share."""
+    return _with_script("page", _MARKING_SCRIPTS, lesson=lesson, share=share)
+
+
+def record_page(name: str, **values: Any) -> str:
+    """Return the class's page, a student's, or the one that says why neither can be shown."""
+    return _with_script(name, _RECORD_SCRIPTS[name], share=None, **values)
+
+
+def _with_script(page: str, scripts: Iterable[str], **values: Any) -> str:
     folder = TEMPLATES / "marking"
-    script = "\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    script = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in scripts)
     # Only this very script may run, whatever an answer holds.
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return render("marking/page.html", lesson=lesson, script=script, allowed=allowed, share=share)
+    return render(f"marking/{page}.html", script=script, allowed=allowed, **values)
 
 
 def questions_data(

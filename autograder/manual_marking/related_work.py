@@ -4,6 +4,7 @@ import base64
 import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.reports.render import render_cells
@@ -46,11 +47,16 @@ def related_work(
 
 def handed_in_pictures(state: OpenLesson, student: str) -> list[str]:
     """Return each picture among a student's files, as a data address."""
-    return [
-        f"data:{mime};base64,{base64.b64encode(path.read_bytes()).decode()}"
-        for name, path in state.store.paths(student).items()
-        if (mime := mimetypes.guess_type(name)[0]) in _PICTURES
-    ]
+    paths = state.store.paths(student)
+    return [address for name in paths if (address := picture_address(name, paths[name]))]
+
+
+def picture_address(name: str, path: Path) -> str:
+    """Return a file as a data address, or "" if it is not a picture."""
+    mime = mimetypes.guess_type(name)[0]
+    if mime not in _PICTURES:
+        return ""
+    return f"data:{mime};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
 def _hidden(cell: Work, hide: Callable[[str], str]) -> Work:

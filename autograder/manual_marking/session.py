@@ -1,7 +1,7 @@
 """Answers the marking page's requests. Each one holds the course's lock only while it lasts."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from autograder.manual_marking.page import marks_data, questions_data
 from autograder.manual_marking.questions import Question, questions_of
 from autograder.manual_marking.related_work import related_work
 from autograder.opening import open_course
+from autograder.reports.feedback import Feedback
 
 _MOST_LOG_LINES = 500
 
@@ -61,6 +62,7 @@ class MarkingSession:
             "stamp": self._stamp,
             "questions": questions_data(self._questions.values(), answers),
             "names": names,
+            "ids": book.students,
             "held": waiting,
         }
 
@@ -92,6 +94,7 @@ class MarkingSession:
                         refused.append({"change": as_json(change), "why": str(error)})
             if steps:
                 book.state.opened.commit(is_marking=True)
+                _write_feedback(book)
             accepted = [handle for handle in self._held if not self._now(book, handle).holds]
             reply = marks_data(book) | {"refused": refused, "accepted": accepted}
         return reply if stamp == self._stamp else reply | {"class": self.class_data}
@@ -133,6 +136,7 @@ class MarkingSession:
             standing.accept_holds()
         else:
             standing.submission.accepted = []
+        # Logged here, with its step, so that a step which is sent twice is saved once.
         states = ("held", "accepted") if change.is_accepted else ("accepted", "held")
         book.log(standing.student.id, "", *states, step)
 
@@ -150,6 +154,15 @@ class MarkingSession:
                 student = line.student and book.handle(line.student)
                 lines.append(vars(line) | {"time": time, "student": student})
             return lines
+
+
+def _write_feedback(book: MarkBook) -> None:
+    """Keep the feedback current, as the terminal may be closed at any time."""
+    # The marks are saved. The end of the command writes every page again, and says what fails.
+    with suppress(UserError, OSError):
+        for standing in standings(book.state):
+            if standing.student.id in book.changed:
+                Feedback(standing, book.rubrics).write()
 
 
 def _hold_version(standing: Standing) -> str:

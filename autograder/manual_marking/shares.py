@@ -163,7 +163,7 @@ def share_page(book: MarkBook, marker: str, share: Share, file: str) -> str:
         "work": work,
         "pictures": pictures,
     }
-    return page_html(state.lesson.name, as_json(data))
+    return page_html(state.lesson, as_json(data))
 
 
 def _marks(book: MarkBook, name: str, answers: Sequence[Answer]) -> Json:

@@ -165,6 +165,11 @@ def core_end(cells: list[Cell]) -> int:
 
 def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
     """Read a notebook however it was saved, keeping only what grading uses."""
+    return [cell for cell, _ in read_with_outputs(raw, limits)]
+
+
+def read_with_outputs(raw: bytes, limits: Limits) -> list[tuple[Cell, list[dict[str, Any]]]]:
+    """Return each cell with its saved outputs, which nothing has checked."""
     if raw == TOO_LARGE or len(raw) > limits.file_mb * MB:
         raise Unreadable(f"it is over the limit of {limits.file_mb:g} MB")
     if not raw.strip():
@@ -185,8 +190,8 @@ def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
         raise Unreadable("it is not a notebook")
     if len(cells) > limits.notebook_cells:
         raise Unreadable(f"it has more than the limit of {limits.notebook_cells} cells")
-    read = (_as_in_the_kit(as_cell(cell)) for cell in cells if isinstance(cell, dict))
-    return [cell for cell in read if cell]
+    saved = (each for each in cells if isinstance(each, dict))
+    return [(cell, _outputs_of(each)) for each in saved if (cell := _as_in_the_kit(as_cell(each)))]
 
 
 def cells_in_file(path: Path) -> list[Cell]:
@@ -213,22 +218,21 @@ def _as_in_the_kit(cell: Cell) -> Cell | None:
 
 
 def as_cell(cell: dict[str, Any]) -> Cell:
-    metadata = _mapping(cell.get("metadata"))
+    metadata = as_mapping(cell.get("metadata"))
     # VS Code has at times nested the metadata, and Colab keeps the id inside it.
-    metadata = _mapping(_mapping(metadata.get("custom")).get("metadata")) | metadata
-    source = _joined(cell.get("source"))
+    metadata = as_mapping(as_mapping(metadata.get("custom")).get("metadata")) | metadata
+    source = joined_text(cell.get("source"))
     tags = metadata.get("tags")
-    for name, bundle in list(_mapping(cell.get("attachments")).items())[:50]:
-        for mime in _mapping(bundle).keys() & {"image/png", "image/jpeg"}:
-            address = f"data:{mime};base64,{''.join(_joined(bundle[mime]).split())}"
+    for name, bundle in list(as_mapping(cell.get("attachments")).items())[:50]:
+        for mime in as_mapping(bundle).keys() & {"image/png", "image/jpeg"}:
+            address = f"data:{mime};base64,{''.join(joined_text(bundle[mime]).split())}"
             source = source.replace(f"attachment:{name}", address, 1)
-    saved = cell.get("outputs")
-    outputs = [_mapping(output) for output in saved] if isinstance(saved, list) else []
+    outputs = _outputs_of(cell)
     return Cell(
         kind="code" if cell.get("cell_type") == "code" else "markdown",
         source=source.replace("\r\n", "\n").encode(errors="replace").decode(),
         id=str(cell.get("id") or metadata.get("id") or ""),
-        nbgrader=dict(_mapping(metadata.get("nbgrader"))),
+        nbgrader=dict(as_mapping(metadata.get("nbgrader"))),
         tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
         shows_pass=_shows_pass(cell, outputs, source),
         pictures=tuple(filter(None, _saved(outputs, "image/png"))),
@@ -236,8 +240,13 @@ def as_cell(cell: dict[str, Any]) -> Cell:
     )
 
 
+def _outputs_of(cell: dict[str, Any]) -> list[dict[str, Any]]:
+    saved = cell.get("outputs")
+    return [as_mapping(output) for output in saved] if isinstance(saved, list) else []
+
+
 def _saved(outputs: list[dict[str, Any]], mime: str) -> list[str]:
-    return [_joined(_mapping(output.get("data")).get(mime)) for output in outputs]
+    return [joined_text(as_mapping(output.get("data")).get(mime)) for output in outputs]
 
 
 def _shows_pass(cell: dict[str, Any], outputs: list[dict[str, Any]], source: str) -> bool:
@@ -249,10 +258,12 @@ def _shows_pass(cell: dict[str, Any], outputs: list[dict[str, Any]], source: str
     return signs & set("✔✘○") == {"✔"}
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def as_mapping(value: Any) -> dict[str, Any]:
+    """Return what should be a dictionary in a notebook's file, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
-def _joined(lines: Any) -> str:
+def joined_text(lines: Any) -> str:
+    """Return a text that a notebook's file may have as a list of lines."""
     parts = lines if isinstance(lines, list) else [lines]
     return "".join(part for part in parts if isinstance(part, str))

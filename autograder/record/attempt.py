@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autograder.common.file_names import EXCHANGE_FILES
+from autograder.common.file_names import EXCHANGE_FILES, TIMESTAMP
 from autograder.common.files import digest
 
 # The layouts that no LMS made. The last is that of work which a hub or a person put there.
@@ -75,6 +75,19 @@ class Attempt:
     @property
     def is_from_lms(self) -> bool:
         return self.layout not in (PLAIN, NBGRADER, FOUND)
+
+    @property
+    def description(self) -> str:
+        """Its files, and how it came, for the instructor."""
+        names = ", ".join(name for name in self.files if name not in EXCHANGE_FILES)
+        facts = [self.layout, f"as {self.sender.name or self.sender.key}"]
+        if self.is_from_lms and TIMESTAMP in self.files:
+            facts.append(self.order.replace("T", " "))
+        if self.late:
+            facts.append("late")
+        if not self.is_readable:
+            facts.append("no notebook that can be read")
+        return f"{names or 'No file'} ({', '.join(facts)})"
 
 
 def work_digest(digests: Mapping[str, str]) -> str:

@@ -20,16 +20,30 @@ class LessonMarks:
     standings: Mapping[str, Standing]  # by student
 
 
-def term_csv(course: Course, lessons: Sequence[LessonMarks], students: Sequence[Student]) -> bytes:
-    """Work that was not handed in counts as 0. A mark that is not final leaves the total blank.
+@dataclass(frozen=True)
+class TermTotal:
+    """One student's total. It has no `share` while a mark is not final, or if no lesson counts."""
+
+    out_of: float
+    share: float | None = None  # from 0 to 1
+    dropped: tuple[str, ...] = ()  # the lessons' names
+
+    @property
+    def total(self) -> float | None:
+        return None if self.share is None else self.out_of * self.share
+
+
+def term_totals(
+    course: Course, lessons: Sequence[LessonMarks], students: Sequence[Student]
+) -> dict[str, TermTotal]:
+    """Return each student's total, by id. Work that was not handed in counts as 0.
 
     A lesson that a student is excused from is in neither their total nor what that is out of.
     """
     weights = {lesson.name: _weight(course, lesson) for lesson in lessons}
     points = {lesson.name: lesson.points for lesson in lessons}
     dropping = _drop_lowest(course)
-    titles = ["student_id", "name", "email", "lms_id", *points]
-    rows = [[*titles, "total", "max_total", "notes", "per_cent"]]
+    totals = {}
     for student in students:
         own = {lesson.name: lesson.standings.get(student.id) for lesson in lessons}
         marks = {
@@ -37,20 +51,30 @@ def term_csv(course: Course, lessons: Sequence[LessonMarks], students: Sequence[
             for name, standing in own.items()
             if weights[name] and points[name] and not (standing and standing.is_excused)
         }
+        out_of = sum(weights[name] for name in marks)
+        if not marks or None in marks.values():
+            totals[student.id] = TermTotal(out_of)
+            continue
+        shares = {name: (mark or 0) / points[name] for name, mark in marks.items()}
+        kept = best_to_keep(shares, weights, max(1, len(shares) - dropping))
+        dropped = tuple(name for name in shares if name not in kept)
+        totals[student.id] = TermTotal(out_of, _mean(shares, weights, kept), dropped)
+    return totals
+
+
+def term_csv(course: Course, lessons: Sequence[LessonMarks], students: Sequence[Student]) -> bytes:
+    totals = term_totals(course, lessons, students)
+    titles = ["student_id", "name", "email", "lms_id", *(lesson.name for lesson in lessons)]
+    rows = [[*titles, "total", "max_total", "notes", "per_cent"]]
+    for student in students:
+        own = {lesson.name: lesson.standings.get(student.id) for lesson in lessons}
+        term = totals[student.id]
         notes = [f"{name}: {note}." for name in own if (note := _note(own[name]))]
-        most = sum(weights[name] for name in marks)
-        total = None
-        per_cent = None
-        if marks and None not in marks.values():
-            shares = {name: (mark or 0) / points[name] for name, mark in marks.items()}
-            kept = best_to_keep(shares, weights, max(1, len(shares) - dropping))
-            mean = _mean(shares, weights, kept)
-            total = most * mean
-            per_cent = 100 * mean
-            notes += [f"{name} is dropped." for name in shares if name not in kept]
+        notes += [f"{name} is dropped." for name in term.dropped]
+        per_cent = None if term.share is None else 100 * term.share
         who = [student.id, student.name, student.email, student.lms_user_id]
-        totals = [as_number(total), as_number(most), " ".join(notes), as_number(per_cent)]
-        rows.append([*who, *map(_cell, own.values()), *totals])
+        sums = [as_number(term.total), as_number(term.out_of), " ".join(notes), as_number(per_cent)]
+        rows.append([*who, *map(_cell, own.values()), *sums])
     return as_csv(rows)
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import pytest
-from browser_support import serving
+from browser_support import press, sees, serving
 from course_support import AUTOMATIC, run, scores_in
 from marking_support import hand_in
 
@@ -21,17 +21,6 @@ from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt
 
 pytestmark = pytest.mark.slow
-
-
-def sees(page, selector, text):
-    from playwright.sync_api import expect
-
-    expect(page.locator(selector)).to_contain_text(text)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def showing(page):

@@ -15,7 +15,7 @@ const KEYS = [
   ["w, f, g", "Show the student's work, the figure at full size, or the model answer"],
   ["↑ ↓", "Scroll a long answer"],
   ["i", "Mark a group one by one, or together again"],
-  ...(share ? [["s", "Save your marks as a file, to send to the instructor"], ["o", "Load a file that you saved"]] : [["n", "Show or hide names"], ["l", "Show the log"]]),
+  ...(share ? [["s", "Save your marks as a file, to send to the instructor"], ["o", "Load a file that you saved"]] : [["s, /", "Open this student, or the class"], ["n", "Show or hide names"], ["l", "Show the log"]]),
 ];
 
 function openDialog(title, ...content) {
@@ -59,7 +59,7 @@ function reuseComment() {
   const list = element("div"), search = element("input", { placeholder: "Type to search; Enter takes the first", size: 50, ariaLabel: "Search" });
   const use = (comment) => {
     $("dialog").close();
-    changeMarks((mark) => ({ ...mark, comment: joined(mark.comment, comment) }));
+    changeMarks((mark) => ({ ...mark, comment: joined(commentOn(unit().answers[0], mark), comment) }));
   };
   search.oninput = () => list.replaceChildren(...comments.filter((comment) => comment.toLowerCase().includes(search.value.toLowerCase()))
     .map((comment) => element("button", { className: "item", onclick: () => use(comment) }, comment)));

@@ -23,7 +23,7 @@ const tick = (id) => changeMarks((mark) => withToggled(unit().question, mark, id
 
 function takeRival(at) {
   const { question, answers: [answer] } = unit(), rival = rivalsOf(question, answer)[at];
-  if (rival) confirmMark((mark) => ({ ...rival.mark, comment: joined(mark.comment, rival.mark.comment) }));
+  if (rival) confirmMark((mark) => ({ ...rival.mark, comment: joined(commentOn(answer, mark), rival.mark.comment) || mark.comment }));
   else if (markOf(question, answer).unconfirmed && answer.automatic !== null) changeMarks((mark) => ({ ...NO_MARK, comment: mark.comment }));
 }
 
@@ -67,7 +67,7 @@ function moveOn() {
   const next = later >= 0 ? later : isReviewing ? view.at + 1 : view.units.findIndex(unitWaits);
   if (next >= 0) return move(next - view.at);
   const list = firstWaitingList();
-  if (!list) return flash(share ? "All is marked. Press s, and send the file to the instructor." : "All is marked. Press Ctrl-C in the terminal to write the feedback.");
+  if (!list) return flash(share ? "All is marked. Press s, and send the file to the instructor." : "All is marked. Press Ctrl-C in the terminal to finish.");
   view.flash = "";
   go({ list });
 }
@@ -95,7 +95,7 @@ function commitScore() {
 
 function commitComment() {
   const comment = $("comment").value.trim();
-  if (unit()?.question && comment !== markOf(unit().question, unit().answers[0]).comment) changeMarks((mark) => ({ ...mark, comment }));
+  if (unit()?.question && comment !== commentOn(unit().answers[0], markOf(unit().question, unit().answers[0]))) changeMarks((mark) => ({ ...mark, comment }));
 }
 
 function dismiss() {
@@ -105,6 +105,22 @@ function dismiss() {
   go({ list: first.change.question ?? QUEUE, question: first.change.question, student: first.change.student });
 }
 
+// In a tab of its own, so that this one keeps its place and what it can undo.
+function openStudent() {
+  const { question, answers, held } = unit(), { student } = held ?? answers[0];
+  open(`${addressOf("student", { student: book.class.ids[student] })}#${encodeURIComponent(question?.answer_id ?? "")}`);
+}
+
+const IN_A_SHARE = {
+  s: () => { saveMarksFile(); drawStatus(); },
+  o: () => $("saved-file").click(),
+};
+const WHEN_SERVED = {
+  s: () => unit() && openStudent(),
+  "/": () => open(addressOf("class")),
+  l: showLog,
+  n: () => { view.showsNames = !view.showsNames; draw(); },
+};
 const ANYWHERE = {
   Enter: moveOn,
   ArrowRight: () => move(1),
@@ -121,7 +137,7 @@ const ANYWHERE = {
   k: () => unit() && keep(),
   w: () => unit() && showWork(),
   i: () => { view.isOneByOne = !view.isOneByOne; go(placeOf(unit())); },
-  ...(share ? { s: () => { saveMarksFile(); drawStatus(); }, o: () => $("saved-file").click() } : { l: showLog, n: () => { view.showsNames = !view.showsNames; draw(); } }),
+  ...(share ? IN_A_SHARE : WHEN_SERVED),
 };
 const ON_AN_ANSWER = {
   m: () => $("score").select(),
@@ -131,7 +147,7 @@ const ON_AN_ANSWER = {
   e: () => editRubric(false),
   t: () => takeRival(0),
   f: () => openDialog("Figure", ...unit().question.figures.map((src) => element("img", { src, alt: "The question's figure" }))),
-  g: () => openDialog("Model answer", markup(unit().question.model_answer || unit().question.guide)),
+  g: () => openDialog(modelAnswer(unit()).title, markup(modelAnswer(unit()).html)),
 };
 
 function actionFor(key) {

@@ -1,8 +1,6 @@
 // What the page knows: the class, its marks, and the arithmetic of a rubric.
-"use strict";
 
 const share = JSON.parse(document.getElementById("share").textContent); // null when served
-const lesson = document.body.dataset.lesson;
 const NO_MARK = { items: [], adjust: null, comment: "", unconfirmed: false };
 const FULL = "full", NONE = "none";
 
@@ -11,6 +9,8 @@ const book = { class: null, marks: {}, rubrics: {}, rivals: {}, accepted: [] };
 const rounded = (number) => Math.round(number * 1e4) / 1e4;
 const within = (score, points) => rounded(Math.max(0, Math.min(points, score)));
 const markOf = (question, answer) => book.marks[question.id]?.[answer.student] ?? NO_MARK;
+// One that was written on an earlier answer is shown apart, and is never added to.
+const commentOn = (answer, mark) => (mark.comment === answer.old_comment ? "" : mark.comment);
 const rubricOf = (question) => book.rubrics[question.id] ?? [];
 const rivalsOf = (question, answer) => book.rivals[question.id]?.[answer.student] ?? [];
 const markKey = (mark) => JSON.stringify([mark.items, mark.adjust, mark.comment, mark.unconfirmed]);

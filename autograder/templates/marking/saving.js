@@ -1,7 +1,6 @@
 // Keeps every step in the browser until the server has it. A marker's own page keeps them for good.
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
-const POLL_MS = 2000, PATIENCE_MS = 30000, MOST_FILE_BYTES = 20 * 2 ** 20;
+const POLL_MS = 2000, MOST_FILE_BYTES = 20 * 2 ** 20;
 const saving = { pending: [], refused: [], failure: "", storageFailure: "", isBusy: false, lastTime: 0 };
 
 const storePrefix = () => `pca-course/${book.class.id}/${share?.share ?? ""}/`;
@@ -36,16 +35,6 @@ function save(changes) {
   applyStep(step);
   if (!share) setTimeout(sync);
   return step;
-}
-
-async function ask(path, query = {}, body = undefined) {
-  const options = { method: body ? "POST" : "GET", body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) };
-  const response = await fetch(`/${path}?${new URLSearchParams({ ...query, token })}`, options).catch(() => {
-    throw new Error(`The server does not answer. If it has stopped, run again: pca-course mark ${lesson}`);
-  });
-  const reply = await response.json().catch(() => ({ error: "The server failed. See its terminal." }));
-  if (reply.error) throw new Error(reply.error);
-  return reply.value;
 }
 
 async function sync() {

@@ -4,7 +4,6 @@ const QUEUE = "queue";
 // A unit is what one keystroke marks: {question, answers}, or {held} for a held submission.
 const view = { list: "", units: [], at: 0, showsNames: false, isOneByOne: false, flash: "", drawn: null, listed: "" };
 
-const $ = (id) => document.getElementById(id);
 const unit = () => view.units[view.at];
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("-", "−"));
@@ -39,7 +38,7 @@ function unitsOf(list) {
   const question = book.class.questions.find((each) => each.id === list), groups = new Map();
   for (const answer of question?.answers ?? []) {
     const isAlone = view.isOneByOne || needsWeighing(question, answer);
-    const key = isAlone ? answer.student : answer.group + markKey(markOf(question, answer));
+    const key = isAlone ? answer.student : answer.group + markKey(markOf(question, answer)) + answer.old_comment;
     if (!groups.has(key)) groups.set(key, { question, answers: [] });
     groups.get(key).answers.push(answer);
   }
@@ -69,7 +68,7 @@ const begin = () => go({ list: firstWaitingList() });
 function showNewClass() {
   const version = unit()?.answers?.[0].version;
   go(placeOf(unit()));
-  flash(version === unit()?.answers?.[0].version ? "The class was graded again." : "The answer on screen has just changed. Read it again.");
+  flash(version === unit()?.answers?.[0].version ? "The class has been graded again, or changed elsewhere." : "The answer on screen has just changed. Read it again.");
 }
 
 // A group is split once someone else has marked a part of it.
@@ -88,6 +87,7 @@ function draw() {
   const now = unit(), question = now?.question;
   drawHeader();
   if (view.drawn?.question !== question || !question) drawQuestion(question);
+  if (view.drawn !== now || !question) drawGuide(now ?? {});
   $("notice").replaceChildren(...[view.flash, ...(question ? notices(now) : [])].filter(Boolean).map((what) => element("div", {}, what)));
   if (question && view.drawn !== now) drawAnswers(now);
   if (question) drawMark(now);
@@ -114,13 +114,26 @@ function drawHeader() {
 }
 
 function drawQuestion(question) {
-  const { title = "", prompt = "", figures = [], guide = "", model_answer: model = "" } = question ?? {};
+  const { title = "", prompt = "", figures = [] } = question ?? {};
   $("prompt").replaceChildren(element("h1", {}, title), markup(prompt));
   $("figures").replaceChildren(...figures.map((src) => element("img", { src, alt: "The question's figure" })));
-  const heading = element("h2", {}, question?.is_code ? "Model answer " : "Marking guide ", model ? keyButton("g", "Model answer") : "");
-  $("guide").replaceChildren(heading, markup(guide));
-  $("guide").hidden = !guide;
   $(figures.length ? "middle" : "asked").append($("guide"));
+}
+
+// In an assignment, each student's table has answers of its own.
+function modelAnswer({ question, answers }) {
+  const [{ key }] = answers, isShared = answers.every((answer) => answer.key === key);
+  const whose = !key ? "" : isShared ? ", for their table" : ", for the first one's table (i shows each)";
+  return { title: `Model answer${whose}`, html: key || question.model_answer || question.guide };
+}
+
+function drawGuide({ question, answers }) {
+  $("guide").hidden = !question?.guide;
+  if (!question) return;
+  const model = modelAnswer({ question, answers });
+  const button = !question.is_code && model.html !== question.guide ? keyButton("g", "Model answer") : "";
+  const { title, html } = question.is_code ? model : { title: "Marking guide ", html: question.guide };
+  $("guide").replaceChildren(element("h2", {}, title, button), markup(html));
 }
 
 function drawAnswers({ question, answers }) {
@@ -145,6 +158,10 @@ function notices({ question, answers: [first] }) {
     const take = isAutomatic && !rivals.length ? [" or ", keyButton("t", `take the ${first.automatic}`)] : [];
     found.push(element("span", {}, `${why}${both} Mark it afresh, or `, keyButton("k", `keep the ${score ?? "comment"}`), ...take));
   }
+  if (mark.comment !== commentOn(first, mark)) {
+    const remove = element("button", { onclick: () => changeMarks((now) => ({ ...now, comment: "" })) }, "Remove it");
+    found.push(element("span", {}, `A comment on their earlier answer, which they are shown as such until you write another: “${mark.comment}” `, remove));
+  }
   rivals.forEach((rival, at) => {
     const ticks = rubricOf(question).filter((item) => rival.mark.items.includes(item.id)).map((item) => item.text);
     const given = `${rival.marker} gave ${scoreOf(question, rival.mark) ?? "no mark"} of ${rival.points}${rival.version === first.version ? "" : ", before the work or its points changed"}.`;
@@ -167,7 +184,7 @@ function drawMark({ question, answers }) {
   const names = answers.slice(0, 3).map((answer) => nameOf(answer.student)).filter(Boolean).join(", ");
   $("who").textContent = `Answer ${view.at + 1} of ${view.units.length}${together}${names && ` · ${names}${answers[3] ? "…" : ""}`}`;
   if (document.activeElement !== $("score")) $("score").value = scoreOf(question, mark) ?? "";
-  if (document.activeElement !== $("comment")) $("comment").value = mark.comment;
+  if (document.activeElement !== $("comment")) $("comment").value = commentOn(first, mark);
   $("score").placeholder = first.automatic ?? "–";
   $("points").textContent = `/ ${question.points}`;
   const adjusted = mark.items.length && mark.adjust ? `adjusted by ${signed(mark.adjust)}` : "";
@@ -194,8 +211,8 @@ function drawHeld(held) {
   button.className = "item";
   button.ariaPressed = book.accepted.includes(held?.student);
   const advice = held?.version
-    ? "Their total stays blank until you do. To change one of their marks, find it under its question."
-    : "Grade another file of theirs, or give a total with: pca-course accept --score";
+    ? "Their total stays blank until you do. To change one of their marks, press s."
+    : "Grade another file of theirs, or press s to choose an attempt or to give a total.";
   $("items").replaceChildren(...(held ? [held.version ? button : "", element("p", { className: "quiet" }, advice)] : []));
 }
 
