@@ -10,7 +10,7 @@ from autograder.common.files import write_file
 from autograder.common.progress import counted
 from autograder.course.folder import Course
 from autograder.gradebook.database import Records
-from autograder.gradebook.open_lesson import OpenLesson
+from autograder.gradebook.open_lesson import OpenLesson, read_ledger
 from autograder.gradebook.rubrics import rubrics_of
 from autograder.gradebook.standings import standings
 from autograder.gradebook.storing import Regrading
@@ -102,8 +102,9 @@ def catch_up_pages(course: Course) -> None:
     with suppress(UserError, OSError), open_course(course, wait=False) as opened:
         for name, lesson_id in opened.ids.items():
             stamp = _pages_stamp(course, name)
-            logged = str(Records(opened.db, lesson_id).last_logged())
-            if stamp.is_file() and stamp.read_bytes() != logged.encode():
+            written = stamp.read_bytes() if stamp.is_file() else b"0"
+            records = Records(opened.db, lesson_id)
+            if written != str(records.last_logged()).encode() and read_ledger(records).has_work:
                 write_pages(opened.open_lesson(name))
 
 

@@ -19,6 +19,8 @@ _OPENING = re.compile(
 # The asterisks of 2*3*4 and x**2, which Markdown would take for emphasis.
 _OPERATOR = re.compile(r"(?<=[0-9A-Za-zα-ω²)\]])\*\*?(?=[0-9A-Za-zα-ω(\[]|[-−.]\d)")
 _STAR = "\ue02a"  # stands in for one while the text is parsed
+# A long line that breaks off in a sentence was only wrapped to fit its writer's editor.
+_WRAPPED = re.compile(r"^(.{80,}[\w,])<br>$", re.M)
 # Code and mathematics, within which Markdown has no escapes.
 _VERBATIM = re.compile(
     r"(```.*?```|~~~.*?~~~|`[^`\n]+`|\$\$.*?\$\$|\$[^$\n]+\$|(?<=\n\n)(?: {4}[^\n]*\n?)+)", re.S
@@ -94,11 +96,12 @@ def as_html(source: str) -> str:
 def typed_html(source: str) -> str:
     """Render an answer or a comment safely, keeping its line breaks and its arithmetic."""
     text = _OPERATOR.sub(lambda stars: _STAR * len(stars[0]), source)
-    return _safe_html(text, _by_line).replace(_STAR, "*").replace(quote(_STAR), "*")
+    markup = _WRAPPED.sub(r"\1", _safe_html(text, _by_line))
+    return markup.replace(_STAR, "*").replace(quote(_STAR), "*")
 
 
 def typed_markdown(source: str) -> str:
-    """Return Markdown that Jupyter shows as `typed_html` would. Jupyter makes it safe itself."""
+    """Return Markdown that Jupyter shows with its line breaks and its arithmetic."""
     pieces = _VERBATIM.split(source)
     for at in range(0, len(pieces), 2):
         text = _OPERATOR.sub(lambda stars: r"\*" * len(stars[0]), pieces[at])

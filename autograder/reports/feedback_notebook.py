@@ -97,7 +97,7 @@ def _verdict(part: Part) -> list[str]:
 
 def _own_cell(work: Work) -> Cell:
     if work.kind != "code":
-        return _prose(typed_markdown(work.source))
+        return _prose("**You wrote:**", typed_markdown(work.source))
     code = {"cell_type": "code", "execution_count": None, "outputs": work.outputs}
     return _prose(work.source) | code
 

@@ -11,6 +11,7 @@ from nbconvert.filters import markdown2html
 
 from autograder.commands.shared import catch_up_pages
 from autograder.common.markdown import literal_markdown, typed_html, typed_markdown
+from autograder.gradebook import decisions
 from autograder.gradebook.rubrics import NO_MARKS, ticked_score, within
 from autograder.notebooks.guides import RubricItem
 from autograder.record.marks import CellScore, ManualMark
@@ -98,6 +99,23 @@ def test_typed_text_keeps_its_arithmetic_its_lines_and_its_emphasis(render):
     assert words_of(render("`2*3*4`\n\n```\na*b*c\nd\n```")) == "2*3*4 a*b*c d"
     assert re.search(r"one<br ?/?>\s*two", render("one\ntwo"))
     assert "<strong>2*3</strong> and <em>so</em>" in render("**2*3** and *so*")
+
+
+def test_a_sentence_that_an_editor_wrapped_is_not_broken():
+    assert typed_html("many words " * 9 + "and\nmore.\nA new line.").count("<br>") == 1
+
+
+@pytest.mark.slow
+def test_evidence_that_is_set_aside_leaves_the_report(term):
+    essay = " ".join(f"word{number} follows" for number in range(40))
+    for student in ("ann", "bo"):
+        term.submit(student, term.worked(essay=essay))
+    term.grade()
+    assert "Some work looks copied" in term.report()
+    term.decide(decisions.set_evidence_aside, ["ann", "bo"], "", True)
+    catch_up_pages(term.course)
+    assert "Some work looks copied" not in term.report()
+    assert "You have set aside 1 piece" in term.report()
 
 
 def test_a_checks_message_is_text_in_a_notebook():

@@ -93,6 +93,7 @@ def state_of(quiz):
                 [(each.student, each.status, each.total) for each in standings(state)],
                 [(line.student, line.question, line.after) for line in state.records.log(LogLine)],
                 len(state.records.all("share", dict)),
+                state.records.all("exported", dict),
                 state.rows.due_date(),
             )
             for state in opened.lessons_with_work()
@@ -135,6 +136,7 @@ COMMANDS = {
     "drop": lambda quiz: drop_exercise(quiz.course, "quiz", "2"),
     "due": lambda quiz: set_due_date(quiz.course, "quiz", "2027-03-09", "bob"),
     "mark": lambda quiz: Tab(quiz).mark("bob", ticked("2", comment="New.")),
+    "export": lambda quiz: quiz.export(),
     "split": lambda quiz: split(quiz, "second"),
     "merge": lambda quiz: send_back(quiz, quiz.share, NO_MARK | {"adjust": 1}),
 }
