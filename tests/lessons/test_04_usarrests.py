@@ -92,5 +92,5 @@ def test_an_obtuse_angle_at_scale_0_goes_with_a_positive_correlation():
     assert round(STATES["Murder"].corr(STATES["UrbanPop"]), 2) == 0.07
 
 
-def test_the_two_rates_that_are_read_from_the_biplot():
-    assert STATES.loc[["Florida", "Wisconsin"], "Murder"].tolist() == [15.4, 2.6]
+def test_the_two_values_that_are_read_from_the_biplot():
+    assert STATES.loc[["California", "Vermont"], "UrbanPop"].tolist() == [91, 32]
