@@ -18,6 +18,7 @@ from autograder.course.folder import Course
 from autograder.course.preprocessors import (
     ClearAttachments,
     CollapseMachinery,
+    DropSlideCells,
     FollowLessonLinks,
     SealAnswers,
     WaiveGoingFurther,
@@ -28,7 +29,8 @@ from autograder.course.summary_cell import NumberSummary
 from autograder.notebooks.cells import Cell, as_cell, titles
 from autograder.notebooks.lesson_notebook import Notebook
 
-AS_SET = [SelectParts, WaiveGoingFurther]
+_AS_SET_FOR_A_DECK = [SelectParts, WaiveGoingFurther]
+AS_SET = [DropSlideCells, *_AS_SET_FOR_A_DECK]
 WITHOUT_SOLUTIONS = [stock.LockCells, PlaceholderStubs, stock.ClearOutput, stock.ComputeChecksums]
 WITHOUT_SECRETS = [stock.ClearHiddenTests, stock.ClearMarkScheme]
 FINISHED = [
@@ -50,7 +52,7 @@ class _BadCell(Exception):
         self.cell = cell
 
 
-def derive_notebook(course: Course, path: Path) -> Notebook:
+def derive_notebook(course: Course, path: Path, is_for_deck: bool = False) -> Notebook:
     """Read a solution and derive its other versions, or say what nbgrader cannot use in it."""
     where = path.relative_to(course.root).as_posix()
     try:
@@ -60,7 +62,7 @@ def derive_notebook(course: Course, path: Path) -> Notebook:
     if any(re.search(r"^### (HASHED )?AUTOTEST", cell.source, re.M) for cell in source.cells):
         raise UserError(f"{where} uses nbgrader's AUTOTEST lines. Write those tests out instead.")
     try:
-        return _versions(course, path, source)
+        return _versions(course, path, source, _AS_SET_FOR_A_DECK if is_for_deck else AS_SET)
     except UserError:
         raise
     except _BadCell as cell:
@@ -79,11 +81,11 @@ def derive_notebook(course: Course, path: Path) -> Notebook:
     raise UserError(f"nbgrader cannot use {where}: {problem}. Correct it, and try again.")
 
 
-def _versions(course: Course, path: Path, source: Any) -> Notebook:
+def _versions(course: Course, path: Path, source: Any, as_set: list[Any]) -> Notebook:
     def apply(steps: list[Any], notebook: Any) -> Any:
         return _apply(course, path.parent.name, steps, notebook)
 
-    solution = apply(AS_SET, _with_header_and_footer(course, source))
+    solution = apply(as_set, _with_header_and_footer(course, source))
     _validate(solution)
     master = apply(WITHOUT_SOLUTIONS, solution)
     visible = apply(WITHOUT_SECRETS, master)

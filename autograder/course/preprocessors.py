@@ -13,12 +13,20 @@ from autograder.checks.engine.public import SAFE_TO_SHOW
 from autograder.common.parsing import nodes_in, parse_cell
 from autograder.course.check_calls import check_calls
 from autograder.course.folder import Course
-from autograder.notebooks.cells import CHECK_TITLE, Cell, Role, as_cell, core_end
+from autograder.notebooks.cells import CHECK_TITLE, SLIDE_ONLY_TAG, Cell, Role, as_cell, core_end
 from autograder.notebooks.lesson_notebook import Notebook
 
 _LESSON_LINK = re.compile(r"\[(?P<text>[^]]*)\]\(<?\.\./(?P<lesson>[^/)]+)/[^/)]+\.ipynb[^)]*\)")
 _PART = re.compile(r"^# Part: (.+)$", re.M)
 _NEXT = re.compile(r"^\*\*Next:\*\*.*(\n.+)*", re.M)
+
+
+class DropSlideCells(NbGraderPreprocessor):
+    """Leaves out the cells that are only for the deck."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        nb.cells = [c for c in nb.cells if SLIDE_ONLY_TAG not in c.metadata.get("tags", [])]
+        return nb, resources
 
 
 class SealAnswers(NbGraderPreprocessor):

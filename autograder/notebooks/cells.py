@@ -17,6 +17,7 @@ _IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import)\s+autograder\b", re.M)
 TOO_LARGE = b"This file is too large to be read."  # stands in for its content
 NOTICE_TAG = "pca-course-notice"  # on a cell that an update wrote into a student's notebook
 _MOVED_FROM = "moved-from:"  # starts a tag that names the lesson which an exercise used to be in
+SLIDE_ONLY_TAG = "slide-only"  # on a cell that is in the deck, and not in the notebook
 FOLDED = re.compile(r"<details>.*?</details>", re.S)  # a hint, or the answer to a guess
 CHECK_TITLE = "# Check"  # begins the line that `release` puts at the top of a test cell
 FORM_TITLE = "# @title "  # begins a cell that Colab shows as its first line only

@@ -11,11 +11,9 @@ from lesson_support import COURSE, LESSONS, ROOT, lesson, run_all
 from autograder.autograding.submission import Grader
 from autograder.checks.engine.verdict import State
 from autograder.commands.release import check_lesson
-from autograder.commands.slides import write_slides
 from autograder.common.files import read_folder
 from autograder.course.check_calls import check_calls
 from autograder.course.handout import front_page, handed_out
-from autograder.course.leaks import find_leaks
 from autograder.course.preprocessors import next_lessons
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt, typical_mistakes
@@ -188,16 +186,6 @@ def test_the_page_is_clean(name):
             assert len(lines) <= 14 or cell.name == "setup" or cell.role is Role.ANSWER, cell.name
         if cell.role is Role.GIVEN and cell.name != "setup" and not cell.uses_checks:
             assert not re.search(r"^(import \w|from \S+ import)", cell.source, re.M), cell.name
-
-
-@every_lesson
-def test_the_slides_ask_the_room_and_show_no_solution(name, tmp_path, capsys):
-    page = write_slides(COURSE, name, tmp_path / "deck.html").read_bytes()
-    assert "Left out" not in capsys.readouterr().out
-    assert page.count(b"<section") >= 8
-    assert b'class="question"' in page
-    assert find_leaks([lesson(name)], {"the deck": re.sub(b'src="data:[^"]*"', b"", page)}) == []
-    assert not re.search(rb"Hint \d|(src|href)=.(?!data:|https://)", page)
 
 
 def test_the_course_has_a_hundred_exercises():

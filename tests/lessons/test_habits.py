@@ -13,7 +13,7 @@ from lesson_support import LESSONS, ROOT, lesson, run_all
 from autograder.checks.engine.verdict import State
 from autograder.common.limits import Limits
 from autograder.demo.simulate import attempt
-from autograder.notebooks.cells import Role, as_cell, cells_in_file
+from autograder.notebooks.cells import SLIDE_ONLY_TAG, Role, as_cell, cells_in_file
 from autograder.notebooks.repair import repair
 from autograder.notebooks.skipping import must_run
 from autograder.running.judge import judge_notebook
@@ -167,7 +167,8 @@ def test_habits_change_nothing_that_the_lesson_shows(name, monkeypatch):
     notebook = nbformat.reads(json.dumps(solved_with_habits(name)), 4)
     run_all(notebook, ROOT / "lessons" / name)
     clean = nbformat.read(ROOT / "solutions" / name / f"{name}.ipynb", 4)
-    for cell, saved in zip(notebook.cells, clean.cells, strict=True):
+    in_the_lesson = [cell for cell in clean.cells if SLIDE_ONLY_TAG not in as_cell(cell).tags]
+    for cell, saved in zip(notebook.cells, in_the_lesson, strict=True):
         read = as_cell(cell)
         if read.role is Role.TEST:
             assert {output.data["text/plain"][0] for output in cell.outputs} <= set("✔◇"), read.name

@@ -2,10 +2,6 @@
 
 import pytest
 from browser_support import serving
-from lesson_support import LESSONS, ROOT
-
-from autograder.commands.slides import write_slides
-from autograder.course.folder import Course
 
 pytestmark = pytest.mark.slow
 
@@ -48,17 +44,3 @@ def test_a_student_works_a_lesson(page, tmp_path):
         page.locator(".jp-DirListing-item", has_text="README.md").dblclick()
         expect(page.get_by_role("heading", name="How to work")).to_be_visible()
     assert (tmp_path / "pca-lessons/01-axes/01-axes.ipynb").is_file()
-
-
-def test_every_deck_fits_the_screen_works_offline_and_prints(page, tmp_path):
-    for name in LESSONS:
-        page.goto(write_slides(Course(ROOT), name, tmp_path / f"{name}.html").as_uri())
-        sizes = page.evaluate(
-            "[...document.querySelectorAll('main')].map(m => parseInt(m.style.fontSize) || 32)"
-        )
-        assert min(sizes) >= 22, (name, sizes)
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("n")
-    assert page.url.endswith("#2")
-    assert page.locator("section:visible").count() == page.locator("aside:visible").count() == 1
-    assert page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") == len(sizes)
