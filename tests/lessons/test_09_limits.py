@@ -74,3 +74,24 @@ def test_the_three_villages_give_their_multiplication_table():
     products = centring @ halved @ centring
     np.testing.assert_allclose(products, [[9, -3, -6], [-3, 1, 2], [-6, 2, 4]])
     np.testing.assert_allclose(products @ places, [-42, 14, 28])
+
+
+def test_scikit_learn_gives_the_centred_pca_of_a_sparse_table():
+    pixels = load_dataset("digits").drop(columns="label").to_numpy(float)[::5]
+    variances = np.linalg.eigvalsh(np.cov(pixels.T))[:-4:-1]
+    printed = re.search(r"Variances, sparse: \[(.*)\]", shown("09-limits"))[1].split()
+    np.testing.assert_allclose(np.array(printed, float), variances, atol=0.5)
+
+
+def test_the_typing_error_turns_pc1_by_55_degrees_and_no_true_mark_by_2():
+    def largest_turns(marks):
+        tables = [marks, *(np.delete(marks, row, axis=0) for row in range(len(marks)))]
+        whole, *others = (np.linalg.eigh(np.cov(table.T))[1][:, -1] for table in tables)
+        return np.sort(np.degrees(np.arccos(np.minimum(abs(np.array(others) @ whole), 1))))[::-1]
+
+    marks = load_dataset("scor")[["alg", "ana"]].to_numpy(float).copy()
+    assert largest_turns(marks)[0] < 2
+    marks[40, 0] = 590
+    first, second, *_ = largest_turns(marks)
+    assert round(first) == 55
+    assert second < 0.3
