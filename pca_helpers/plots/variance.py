@@ -95,12 +95,12 @@ def plot_cv(model: PCRResult, baseline: bool = True, ax: Axes | None = None) -> 
     if baseline:
         ax.axhline(model.baseline_mse, color=GREY, linestyle="--", label="No components")
     for m, marker, colour, name in (
-        (model.best_m, "o", RED, f"Least error: M = {model.best_m}"),
-        (model.one_se_m, "s", GREEN, f"One-standard-error rule: M = {model.one_se_m}"),
+        (model.best_m, "o", RED, f"Least error, at {model.best_m}"),
+        (model.one_se_m, "s", GREEN, f"One-standard-error rule, at {model.one_se_m}"),
     ):
         ax.plot(m, error[m], marker, color=colour, mfc="none", ms=13, mew=2, label=name)
     legend_below(ax, markerscale=0.7)
-    ax.set(xlabel="Components in the regression, M", ylabel="Cross-validated mean squared error")
+    ax.set(xlabel="Components in the regression", ylabel="Cross-validated mean squared error")
     return ax
 
 
