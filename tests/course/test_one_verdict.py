@@ -43,10 +43,8 @@ STUDENTS = {
     "02-scor": (
         {
             "standardise": "def standardise(df):\n    return (df - df.mean()) / df.var()",
-            "covariance": [
-                "def covariance_by_hand(d):\n    X = d.values - d.values.mean(0)\n    return X.T.dot(X) / (len(X) - 1)"
-            ],
-            "eigenvalues": "def eigenvalues_by_hand(d):\n    Z = standardise(d)\n    return sorted(np.linalg.eig(Z.cov())[0], reverse=True)",
+            "covariance": "def covariance_by_hand(d):\n    X = standardise(d) * d.std()\n    return X.T.dot(X) / (len(X) - 1)",
+            "pencil": ["pencil_eigenvalues = (1, 6)"],
             "flipped": "%time sign_verdict = '(C)'\nhelp(check.summary)",
         },
         2,
@@ -99,7 +97,7 @@ def test_the_three_agree(name, tmp_path, launcher, capsys, monkeypatch):
     )
     assert is_ready == (not wrong)
     if wrong:
-        for text in (printed, str(shown), marks["eigenvalues-scor"].message):
+        for text in (printed, str(shown), marks["covariance-scor"].message):
             assert "This uses your `standardise`" in text
 
 

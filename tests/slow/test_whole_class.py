@@ -21,6 +21,14 @@ from autograder.demo.simulate import attempt, automatic_points
 pytestmark = pytest.mark.slow
 
 
+def without_partial_credit(book, worked):
+    """Blank each wrong answer that has several results, so that its mark is known to be 0."""
+    for cell, stub in zip(worked.notebook["cells"], book.released, strict=True):
+        if stub.name in worked.wrong and len(stub.asks_for) > 1:
+            cell["source"] = stub.source
+    return worked
+
+
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "brightspace", "plain"])
 def test_from_the_download_to_the_upload(tmp_path, lms):
     course = create_course(tmp_path / "course", ["02-scor"])
@@ -34,7 +42,7 @@ def test_from_the_download_to_the_upload(tmp_path, lms):
     ways += [("clean", lambda notebook, name: {name: saved(notebook)})] * (30 - len(ways))
     uploads, expected = [], {}
     for number, (way, save) in enumerate(ways):
-        worked = attempt(book, number)
+        worked = without_partial_credit(book, attempt(book, number))
         uploads.append(
             Upload(number, f"Zoë{number}", "Simulé", save(worked.notebook, "02-scor.ipynb"))
         )
