@@ -1,10 +1,11 @@
 """Works out what a manual mark on each cell is given for, so that a change can be noticed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from autograder.common.files import digest
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.lesson_notebook import Notebook
+from autograder.notebooks.repair import is_untouched
 from autograder.record.marks import Basis
 from autograder.running.work import NotebookResult, Work
 
@@ -26,6 +27,15 @@ def bases_of(notebook: Notebook, result: NotebookResult, data: str | None) -> di
             elif mark := result.marks.get(cell.name):
                 bases[notebook.cell_id(at)] = Basis(answer, automatic=mark.score)
     return bases
+
+
+def blank_cells(notebook: Notebook, result: NotebookResult) -> Iterator[str]:
+    """Yield the id of each marked cell whose exercise has nothing of the student's in it."""
+    for exercise in notebook.exercises:
+        stub = notebook.released[exercise.answer]
+        is_blank = all(is_untouched(part.source, stub) for part in result.answer_to(stub.name))
+        if is_blank:
+            yield from map(notebook.cell_id, exercise.marked)
 
 
 def _digest(work: Iterable[Work]) -> str:

@@ -13,7 +13,7 @@ from autograder.assignment.allocation import PRACTICE_ID
 from autograder.assignment.heading import Heading
 from autograder.autograding import notes
 from autograder.autograding.autograded import autograded_notebook
-from autograder.autograding.bases import bases_of
+from autograder.autograding.bases import bases_of, blank_cells
 from autograder.autograding.fingerprints import fingerprint, grader_digest
 from autograder.autograding.fitting import fitting_table
 from autograder.common.errors import MachineFault
@@ -131,6 +131,7 @@ class Grader:
         brought = own_files.keys() - lesson.files.keys()
         data = digests_of({name: own_files[name] for name in brought.intersection(run.files.read)})
         result.bases |= bases_of(notebook, collected, work_digest(data))
+        result.blank += blank_cells(notebook, collected)
         for name, mark in collected.marks.items():
             result.scores[f"{notebook.id}/{name}"] = mark.score
         same, corrected = _passed_when_saved(notebook, chosen.cells, run)

@@ -1,15 +1,12 @@
 """`pca-course accept`: let a held mark stand, or give one outright."""
 
-from dataclasses import replace
-
-from autograder.commands.shared import find_student, say, say_standings, write_pages
+from autograder.commands.confirming import confirm_stale_marks
+from autograder.commands.shared import find_student, say_standings, write_pages
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import accept_holds, give_total, withdraw_acceptance
-from autograder.gradebook.mark_log import LogLine, in_words
 from autograder.gradebook.open_lesson import OpenLesson
-from autograder.gradebook.returned_marks import returned_marks, settle
-from autograder.gradebook.standings import Standing, standings
+from autograder.gradebook.standings import standings
 from autograder.opening import open_lesson
 
 
@@ -45,41 +42,21 @@ def accept_marks(
 
 def _accept_each(state: OpenLesson, chosen: set[str]) -> set[str]:
     """Accept these students or, if there are none, all who wait. Return whom."""
-    found = {standing.student.id: standing for standing in standings(state)}
+    found = {standing.student.id: standing for standing in standings(state, bool(chosen))}
     if absent := chosen - found.keys():
         raise UserError(
             f"{state.class_list.label(min(absent))} has handed in nothing. To give a mark, add "
             "--score."
         )
     chosen = chosen or {student for student, s in found.items() if s.holds or s.unconfirmed}
-    confirmed = set()
-    for student in sorted(chosen):
-        confirmed |= {(student, cell) for cell in _accept(state, found[student])}
-    returned = returned_marks(state)
-    settle(state.records, [each for each in returned if (each.student, each.question) in confirmed])
-    return chosen
-
-
-def _accept(state: OpenLesson, standing: Standing) -> list[str]:
-    """Accept one submission's holds, and return the cells whose marks that confirms."""
-    student = standing.student
-    if not standing.is_graded:
-        raise UserError(
-            f"{student.label} has no mark to accept. {standing.result.cause} To give one, add "
-            "--score. Nobody was accepted."
-        )
-    confirmed = []
-    for cell in standing.unconfirmed:
-        before = standing.scores[cell].manual
-        if (before.score or 0) > state.lesson.worth[cell]:
-            say(
-                f"{student.label} has a manual mark above what its exercise is now worth. Change "
-                f"it with: pca-course mark {state.lesson.name}"
+    waiting = [found[student] for student in sorted(chosen)]
+    for standing in waiting:
+        if not standing.is_graded:
+            raise UserError(
+                f"{standing.student.label} has no mark to accept. {standing.result.cause} To give "
+                "one, add --score. Nobody was accepted."
             )
-            continue
-        after = replace(before, unconfirmed=False)
-        standing.submission.enter(cell, after, state.lesson.worth[cell])
-        state.records.add_to_log(LogLine(student.id, cell, in_words(before), in_words(after)))
-        confirmed.append(cell)
-    accept_holds(standing)
-    return confirmed
+    confirm_stale_marks(state, waiting)
+    for standing in waiting:
+        accept_holds(standing)
+    return chosen

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from autograder.notebooks.naming import pick_lesson
 
 CONFIG_FILE = "nbgrader_config.py"
 _LISTS_OF_LESSONS = ("lessons", "going_further")
+_MOST_GRACE = 30 * 24 * 60  # minutes
 _SETTINGS = (
     *_LISTS_OF_LESSONS,
     "removed",
@@ -29,6 +30,7 @@ _SETTINGS = (
     "files",
     "weights",
     "drop_lowest",
+    "grace_minutes",
 )
 
 
@@ -94,6 +96,17 @@ class Course:
         if zone := tz.gettz(name):
             return zone
         raise UserError(f'{CONFIG_FILE} has the time zone {name!r}. Give one like "Europe/London".')
+
+    @cached_property
+    def grace(self) -> timedelta:
+        """How long after a due date or an extension work is still on time."""
+        minutes = self.config.Course.get("grace_minutes", 0)
+        if not isinstance(minutes, int | float) or not 0 <= minutes <= _MOST_GRACE:
+            raise UserError(
+                f"c.Course.grace_minutes in {CONFIG_FILE} is a number of minutes, such as 15, and "
+                "at most 30 days' worth."
+            )
+        return timedelta(minutes=minutes)
 
     def folder(self, step: str) -> Path:
         """The folder for one of nbgrader's steps, such as "source" or "submitted"."""

@@ -57,6 +57,10 @@ def give_time(state: OpenLesson, student: str, time: datetime | None, marker: st
     main = effective_attempt(submission).main
     if main is None:
         raise _nothing_from(state, holder)
+    if time and not state.rows.due_date():
+        raise UserError(
+            f"A time of hand-in needs a due date. Set one: pca-course due {state.lesson.name} DATE"
+        )
     earlier = submission.given_times.pop(main.content, None)
     if time:
         submission.given_times[main.content] = time

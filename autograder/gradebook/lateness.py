@@ -1,15 +1,18 @@
 """How late a submission is, and what that costs."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course.folder import Course
 from autograder.record.choosing import effective_attempt, given_time
+from autograder.record.hold import Hold, Reason
 from autograder.record.ledger import Ledger, Submission
 from autograder.record.marks import CellScore
+
+_DAY = timedelta(days=1)
 
 
 def handed_in_at(submission: Submission) -> datetime | None:
@@ -17,26 +20,67 @@ def handed_in_at(submission: Submission) -> datetime | None:
     return given_time(submission) or (submission.result.timestamp if submission.result else None)
 
 
+def time_late(time: datetime, deadline: datetime, zone: tzinfo) -> timedelta:
+    """Return how far `time` is past `deadline`, both in UTC, with each local day as 24 hours."""
+    if time <= deadline:
+        return timedelta()
+    start, end = (each.replace(tzinfo=UTC).astimezone(zone) for each in (deadline, time))
+    # Within one zone, Python adds and subtracts by the wall clock.
+    whole_days = max(0, (end - start - timedelta.resolution).days)
+    last_day_began = start + whole_days * _DAY if whole_days else start
+    rest = end.astimezone(UTC) - last_day_began.astimezone(UTC)
+    return whole_days * _DAY + min(rest, _DAY)
+
+
 class Lateness:
-    """Applies one lesson's due date, its extensions and the course's penalty."""
+    """Applies one lesson's due date, its extensions, and the course's grace period and penalty."""
 
     def __init__(self, course: Course, ledger: Ledger, due: datetime | None) -> None:
         assigner = AssignLatePenalties(config=course.config)
         self._plugin = assigner.plugin_class(parent=assigner)
+        self._course = course
         self._ledger = ledger
         self._due = due
 
-    def seconds(self, student: str) -> float:
+    def _extensions(self, student: str) -> list[datetime]:
         submission = self._ledger.of(student)
         # A member's extension is the group's, unless that has its own.
         holders = [student] if submission.extension else submission.members
         extensions = filter(None, (self._ledger.of(holder).extension for holder in holders))
-        deadlines = [extension.until for extension in extensions]
-        timestamp = handed_in_at(submission)
-        if timestamp and self._due:
-            return max(0, (timestamp - max([self._due, *deadlines])).total_seconds())
-        # Canvas says that work was late, and not by how much, so assume the least.
-        return 1 if effective_attempt(submission).late and not deadlines else 0
+        return [extension.until for extension in extensions]
+
+    def seconds(self, student: str) -> float:
+        submission = self._ledger.of(student)
+        extensions = self._extensions(student)
+        time = handed_in_at(submission)
+        if time and self._due:
+            # Work is on time until the due minute has ended.
+            deadline = max([self._due, *extensions]).replace(second=59, microsecond=999_999)
+            deadline += self._course.grace
+            return time_late(time, deadline, self._course.timezone).total_seconds()
+        # Canvas says that work was late, and not by how much. While that is held, assume the least.
+        return 1 if effective_attempt(submission).late and not extensions else 0
+
+    def holds(self, student: str) -> Iterator[Hold]:
+        """Yield a hold if lateness has a price, and nobody knows how late the work was."""
+        submission = self._ledger.of(student)
+        if handed_in_at(submission) and self._due:
+            return
+        flag = effective_attempt(submission).late
+        is_in_doubt = flag or (flag is None and self._due)
+        if not (is_in_doubt and self._has_price(student)):
+            return
+        if not flag:
+            yield Hold(Reason.TIME_UNKNOWN)
+        elif self._extensions(student):
+            yield Hold(Reason.LATE_WITH_EXTENSION)
+        else:
+            yield Hold(Reason.LATE_BY_UNKNOWN)
+
+    def _has_price(self, student: str) -> bool:
+        """Whether very late work would lose anything. The course may have a plugin of its own."""
+        a_year = (365 * _DAY).total_seconds()
+        return bool(self._plugin.late_submission_penalty(student, 100, a_year))
 
     def penalties(self, student: str, scores: Mapping[str, CellScore]) -> dict[str, float]:
         """Return what lateness costs of these scores, by the id of each notebook."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.assignment.allocation import id_key
 from autograder.course.lesson import Lesson
-from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.lateness import Lateness, handed_in_at
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.returned_marks import returned_marks
 from autograder.gradebook.storing import current_result
@@ -16,7 +16,7 @@ from autograder.holds.in_the_table import in_a_shared_id, in_the_table
 from autograder.holds.wording import hold_in_words
 from autograder.record.attempt import work_digest
 from autograder.record.choosing import EffectiveAttempt, effective_attempt
-from autograder.record.hold import Acceptance, Hold
+from autograder.record.hold import Acceptance, Hold, Reason
 from autograder.record.ledger import Adjustment, Submission
 from autograder.record.marks import CellScore
 from autograder.record.names import Student
@@ -174,16 +174,17 @@ class Standing:
         ]
 
     def comment_on(self, answer: str) -> tuple[str, bool]:
-        """Return an answer's comment, and whether it came with no mark, for an earlier answer."""
+        """Return an answer's comment, and whether it may have been written on an earlier answer.
+
+        A comment stays with a mark that is confirmed or changed, so its first appearance tells.
+        """
         recorded = [each for each in self.submission.marks if each.cell == answer]
         if not recorded:
             return "", False
-        marks = self.submission.manual_marks(self.state.lesson.cell_points)
-        is_marked = any(
-            c in marks and marks[c].has_score for c in self.state.lesson.exercises[answer]
-        )
-        is_current = any(each.is_about(self.result.bases.get(answer)) for each in recorded)
-        return marks[answer].comment, not (is_marked or is_current)
+        comment = self.submission.manual_marks(self.state.lesson.cell_points)[answer].comment
+        first = next(each for each in recorded if each.mark.comment == comment)
+        is_old = first.basis is None or first.is_on_another_answer(self.result.bases.get(answer))
+        return comment, bool(comment) and is_old
 
 
 def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
@@ -212,6 +213,7 @@ def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
             *on_what_counts(lesson, result.holds),
             *in_the_total(submission.given, result.work, lesson.points),
         ]
+        _hold_unknown_time(standing, lateness)
         found[student] = standing
     for returned in returned_marks(state):
         if returned.is_open and returned.student in found:
@@ -219,6 +221,16 @@ def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
     if lesson.record.tables:
         _hold_doubtful_tables(state, list(found.values()), tables)
     return [each for each in found.values() if with_leavers or not each.has_left]
+
+
+def _hold_unknown_time(standing: Standing, lateness: Lateness) -> None:
+    """Ask for the time of hand-in once at most, and only where the total depends on it."""
+    unreadable = Hold(Reason.UNREADABLE_TIME)
+    if unreadable in standing.all_holds:
+        if handed_in_at(standing.submission):
+            standing.all_holds.remove(unreadable)
+    elif standing.scores and standing.given is None:
+        standing.all_holds += lateness.holds(standing.student.id)
 
 
 def on_what_counts(lesson: Lesson, holds: list[Hold]) -> Iterator[Hold]:

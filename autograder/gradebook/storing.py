@@ -74,6 +74,7 @@ class Regrading:
             if result.cause:
                 result.scores = earlier.scores
                 result.bases = earlier.bases
+                result.blank = earlier.blank
             elif result.work != earlier.work:
                 scores = submission.scores(state.lesson.worth)
                 penalty = sum(self._lateness.penalties(student, scores).values())

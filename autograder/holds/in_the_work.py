@@ -68,10 +68,9 @@ def in_the_blanks(
         if not is_untouched(work.source, notebook.released[notebook.positions[name]])
     ]
     has_points = any(mark.score for mark in collected.marks.values())
-    blank = notebook.answer_ids(
-        notebook.positions[name] for name in written if collected.marks[name].score == 0
-    )
-    others = [work for name, work in typed if name not in written] + collected.elsewhere
+    answered = {name for name in written if collected.marks[name].score != 0}
+    blank = notebook.answer_ids(notebook.positions[name] for name in written - answered)
+    others = [work for name, work in typed if name not in answered] + collected.elsewhere
     documents = [n for n in unread_files if n.lower().endswith(_DOCUMENTS) and TIMESTAMP not in n]
     if file and collected.work and not typed and not has_points:
         yield Hold(Reason.UNTOUCHED, detail=(file,))

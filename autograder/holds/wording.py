@@ -7,6 +7,7 @@ from autograder.record.hold import Hold, Reason
 
 _CHOOSE = "To count another, see: pca-course attempts"
 _LINK = "To join two students, or part them, see: pca-course link --help"
+_GIVE_TIME = "Give the time of hand-in on the student's page (pca-course mark)"
 _ASK_AGAIN = "Ask the student which table they worked on."
 
 # {0} and {1} are the hold's detail.
@@ -37,6 +38,17 @@ WORDS = {
         "Blank: {exercises}. But {0} was handed in too. If the answer is there, mark it by hand."
     ),
     Reason.UNREADABLE_TIME: "timestamp.txt holds no time, so lateness is unknown. Correct it.",
+    Reason.TIME_UNKNOWN: (
+        f"It came with no time, and lateness has a penalty. {_GIVE_TIME}, or accept it as on time."
+    ),
+    Reason.LATE_BY_UNKNOWN: (
+        f"Canvas calls it late, and does not say how late. {_GIVE_TIME}, or accept it as one day "
+        "late."
+    ),
+    Reason.LATE_WITH_EXTENSION: (
+        "Canvas calls it late, and does not say whether it came within the extension. "
+        f"{_GIVE_TIME}, or accept it as on time."
+    ),
     Reason.ATTEMPT_SINCE_CHOICE: "Another attempt has come since you chose attempt {0}. " + _CHOOSE,
     Reason.EMAIL_MAY_BE_NEWER: (
         "The LMS's file is graded, but the one that you gave before it may be newer. " + _CHOOSE

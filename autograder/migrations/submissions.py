@@ -17,6 +17,7 @@ from autograder.course.lesson import Lesson
 from autograder.course.releases import LessonRecord
 from autograder.gradebook.database import Records
 from autograder.gradebook.formgrader import take_in_entries
+from autograder.gradebook.lateness import Lateness
 from autograder.gradebook.nbgrader_rows import LessonRows
 from autograder.gradebook.open_lesson import StudentsWork
 from autograder.intake.attempt_store import AttemptStore
@@ -33,6 +34,7 @@ from autograder.migrations.sentences import (
 from autograder.record.attempt import work_digest
 from autograder.record.choosing import effective_attempt
 from autograder.record.class_list import ClassList
+from autograder.record.hold import Acceptance
 from autograder.record.ledger import Ledger, Submission
 from autograder.record.marks import ManualMark, RecordedMark
 from autograder.record.result import Result, TableUse
@@ -87,6 +89,7 @@ class OldLesson:
             self._convert_student(student, ledger, histories.get(student, {}))
         take_in_entries(ledger, self._rows, self._rows.points, lambda _: False)
         self._add_ticks(ledger)
+        self._accept_unknown_times(ledger)
         for student, submission in ledger.submissions.items():
             if submission != Submission():
                 self._records.put("submission", student, submission)
@@ -160,6 +163,13 @@ class OldLesson:
         saved = table_saved_in(self._lesson, choice)
         fits, fitting = fitting_table(choice.cells, old["number"], self._record.tables)
         return TableUse(old["student_id"], saved, old["number"], fits, fitting)
+
+    def _accept_unknown_times(self, ledger: Ledger) -> None:
+        """Earlier versions never asked for a time, and totals that were final must stay so."""
+        lateness = Lateness(self._course, ledger, self._rows.due_date())
+        for student, submission in list(ledger.submissions.items()):
+            if result := submission.result:
+                submission.accepted += [Acceptance(h, result.work) for h in lateness.holds(student)]
 
     def _add_ticks(self, ledger: Ledger) -> None:
         if not inspect(self._db).has_table("pca_course_ticks"):

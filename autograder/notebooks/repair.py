@@ -20,6 +20,7 @@ class Step:
     kind: str
     source: str
     position: int | None = None
+    may_answer: tuple[int, ...] = ()  # the blank written answers that prose at the end may be for
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def repair(cells: list[Cell], notebook: Notebook) -> Repaired:
     notes: list[tuple[int, str]] = []  # what was done, by the position that it was done at
     steps = _restore_edits(cells, match_cells(cells, lesson), lesson, notes)
     steps = _restore_missing(_remove_misplaced(steps, lesson), lesson, notes)
-    steps = _gather_answers(steps, lesson, "markdown", notes)
+    steps = _gather_prose(steps, notebook, notes)
     steps = _gather_answers(_follow_stray_answers(steps, lesson), lesson, "code", notes)
     if not any(cell.name for cell in cells) and any(cell.name for cell in lesson):
         return Repaired(
@@ -196,6 +197,40 @@ def _with_own_cells(steps: list[Step], at: int) -> tuple[int, int]:
     while end + 1 < len(steps) and steps[end + 1].position is None:
         end += 1
     return start, end
+
+
+def _gather_prose(
+    steps: list[Step], notebook: Notebook, notes: list[tuple[int, str]]
+) -> list[Step]:
+    """Gather the written answers. Prose at the very end goes with one that counts and is blank."""
+    lesson = notebook.released
+    counted = [at for at, cell in enumerate(lesson) if cell.is_manual and cell.points]
+    end = max((at + 1 for at, step in enumerate(steps) if step.position is not None), default=0)
+    closing = [step for step in steps[end:] if step.kind == "markdown"]
+    # A task may be answered anywhere, and a last cell that counts has the prose below it.
+    has_owner = any(lesson[at].role is not Role.ANSWER or at == len(lesson) - 1 for at in counted)
+    if closing and not has_owner:
+        rest = steps[:end] + [step for step in steps[end:] if step.kind != "markdown"]
+        blank = [
+            step.position
+            for step in _gather_answers(rest, lesson, "markdown", [])
+            if step.position in counted
+            and step.kind == "markdown"
+            and is_untouched(step.source, lesson[step.position])
+        ]
+        if blank:
+            return _gather_answers(rest, lesson, "markdown", notes) + [
+                replace(step, may_answer=_named_among(blank, step.source, notebook))
+                for step in closing
+            ]
+    return _gather_answers(steps, lesson, "markdown", notes)
+
+
+def _named_among(answers: list[int], prose: str, notebook: Notebook) -> tuple[int, ...]:
+    """Return the answers that prose names, as in "Written answer 2", or else all of them."""
+    labels = {at: re.escape(notebook.title_of(at).partition(":")[0]) for at in answers}
+    named = [at for at, label in labels.items() if re.search(rf"\b{label}\b", prose, re.I)]
+    return tuple(named or answers)
 
 
 def _gather_answers(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from autograder.common.file_names import EXCHANGE_FILES, as_first_named
+from autograder.common.file_names import EXCHANGE_FILES, TIMESTAMP, as_first_named
 from autograder.record.attempt import Attempt
 from autograder.record.ledger import Submission
 
@@ -60,7 +60,7 @@ class EffectiveAttempt:
 
     main: Attempt | None = None  # the attempt whose notebook counts
     files: dict[str, Attempt] = field(default_factory=dict)  # the attempt that each is taken from
-    late: bool = False  # by the LMS's flag
+    late: bool | None = None  # by the LMS's flag, if it has one
     notes: list[str] = field(default_factory=list)  # for the student
     attention: list[str] = field(default_factory=list)  # for the instructor
 
@@ -95,9 +95,19 @@ def effective_attempt(submission: Submission) -> EffectiveAttempt:
 
 
 def given_time(submission: Submission) -> datetime | None:
-    """Return when the instructor says that the attempt which counts was handed in, in UTC."""
+    """Return when the instructor says that the attempt which counts was handed in, in UTC.
+
+    A file that came by email is as late as the attempt before it.
+    """
     main = effective_attempt(submission).main if submission.given_times else None
-    return submission.given_times.get(main.content) if main else None
+    if main is None:
+        return None
+    for attempt in reversed(submission.attempts[: submission.attempts.index(main) + 1]):
+        if attempt.content in submission.given_times:
+            return submission.given_times[attempt.content]
+        if attempt.has_notebook and (attempt.is_from_lms or TIMESTAMP in attempt.files):
+            break
+    return None
 
 
 def _lay_over(result: EffectiveAttempt, attempt: Attempt) -> None:

@@ -17,6 +17,10 @@ class Reason(StrEnum):
     OTHER_DOCUMENT = auto()
     UNREADABLE_TIME = auto()
 
+    TIME_UNKNOWN = auto()
+    LATE_BY_UNKNOWN = auto()
+    LATE_WITH_EXTENSION = auto()
+
     ATTEMPT_SINCE_CHOICE = auto()
     EMAIL_MAY_BE_NEWER = auto()
     LATEST_UNREADABLE = auto()

@@ -116,9 +116,11 @@ class Submission:
         by_cell = defaultdict(list)
         for each in self.marks:
             by_cell[each.cell].append(each)
-        bases = self.result.bases if self.result else {}
+        result = self.result or Result("")
         return {
-            cell: mark_in_force(recorded, bases.get(cell), points.get(cell))
+            cell: mark_in_force(
+                recorded, result.bases.get(cell), points.get(cell), cell in result.blank
+            )
             for cell, recorded in by_cell.items()
         }
 

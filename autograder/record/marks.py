@@ -51,18 +51,24 @@ class RecordedMark:
             return self.basis is basis
         return not self.basis.differs(basis)
 
+    def is_on_another_answer(self, basis: Basis | None) -> bool:
+        """Whether the marker is known to have read something other than this answer."""
+        return bool(self.basis and basis and self.basis.answer != basis.answer)
+
 
 def mark_in_force(
-    recorded: Sequence[RecordedMark], basis: Basis | None, points: float | None
+    recorded: Sequence[RecordedMark], basis: Basis | None, points: float | None, is_blank: bool
 ) -> ManualMark:
     """Return the latest of one cell's marks that is for this answer and these points.
 
-    Failing that, return the latest of all, to be confirmed.
+    Failing that, return the latest of all, to be confirmed. A blank answer takes no other
+    answer's score.
     """
     for each in reversed(recorded):
         if each.is_about(basis) and each.out_of == points:
             return each.mark
-    latest = recorded[-1].mark
+    usable = [each for each in recorded if not (is_blank and each.is_on_another_answer(basis))]
+    latest = usable[-1].mark if usable else ManualMark(comment=recorded[-1].mark.comment)
     return replace(latest, unconfirmed=latest.has_score)
 
 

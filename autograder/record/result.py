@@ -37,9 +37,10 @@ class Result:
     work: str = ""  # a digest of the files that were graded
     attempt: str = ""  # the content of the attempt whose notebook was among them
     graded_with: str = ""  # a digest of the grader and the wording; if empty, `grade` tries again
-    cause: str = ""  # why nothing could be graded; the next two then stay as they last were
+    cause: str = ""  # why nothing could be graded; the next three then stay as they last were
     scores: dict[str, float | None] = field(default_factory=dict)  # the automatic ones, by cell id
     bases: dict[str, Basis] = field(default_factory=dict)  # by cell id
+    blank: list[str] = field(default_factory=list)  # the ids of the cells of unanswered exercises
     timestamp: datetime | None = None  # when it was handed in, in UTC
     notes: list[str] = field(default_factory=list)  # for the student
     attention: list[str] = field(default_factory=list)  # for the student and the instructor

@@ -48,6 +48,10 @@ def collect_work(notebook: Notebook, steps: list[Step], run: Run) -> NotebookRes
                 collected.work.setdefault(cell.name, []).append(work)
             owner = cell if cell.role is Role.ANSWER else owner if cell.role is Role.TEST else None
             continue
+        if step.may_answer:
+            for position in step.may_answer:
+                collected.work[notebook.released[position].name].append(work)
+            continue
         below = next((notebook.released[at] for at in following[index:] if at is not None), None)
         if home := below if below and below.role is Role.ANSWER and not owner else owner:
             collected.work.setdefault(home.name, []).append(work)

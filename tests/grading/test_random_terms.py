@@ -39,6 +39,7 @@ class Person:
     marks: dict = field(default_factory=dict)  # by the essay that each is for, the latest last
     is_held: bool = False
     extension: int | None = None
+    accepted: set = field(default_factory=set)  # each a piece of work, and a doubt about its time
 
     @property
     def mark(self):
@@ -131,6 +132,7 @@ class Term(RuleBasedStateMachine):
     def accept(self, student):
         person = self.people[student]
         person.is_held = False
+        person.accepted.add((person.work, self.doubt_about_time(person)))
         if person.marks and person.work[2] not in person.marks:
             person.give(person.mark)
         self.twice(lambda: self.quiz.accept(student))
@@ -195,6 +197,11 @@ class Term(RuleBasedStateMachine):
         when = self.date(until) if until else "none"
         self.twice(lambda: set_due_date(self.quiz.course, self.quiz.name, when, student))
 
+    def doubt_about_time(self, person):
+        if self.layout == "canvas" and person.day > 1:
+            return "extended" if person.extension else "late"
+        return "unknown" if self.layout == "moodle" else None
+
     def days_late(self, person):
         if self.layout == "canvas":
             return int(person.day > 1 and not person.extension)
@@ -219,7 +226,8 @@ class Term(RuleBasedStateMachine):
                 )
                 assert grade.manual_score == person.mark
             assert person.mark is None or f"for {student}." in page
-            if person.is_held:
+            doubt = self.doubt_about_time(person)
+            if person.is_held or (doubt and (person.work, doubt) not in person.accepted):
                 assert totals[student] == "held"
             elif essay not in person.marks:
                 assert totals[student] == "1 to mark"

@@ -110,14 +110,18 @@ def test_lateness_follows_due_dates_extensions_and_manual_marks(quiz):
         )
 
 
-def test_canvas_flag_is_one_day_and_a_students_own_timestamp_is_ignored(quiz):
+def test_canvas_flag_is_held_and_a_students_own_timestamp_is_ignored(quiz):
     quiz.configure("c.PerDayPenalty.per_cent = 10")
     set_due_date(quiz.course, "quiz", "2027-03-01 17:00", None)
     files = {"quiz.ipynb": quiz.file(essay=""), "timestamp.txt": b"2020-01-01 00:00:00 UTC"}
     uploads = [Upload(1, "A", "A", files, late=True), Upload(2, "B", "B", files)]
     quiz.grade(downloads.download(downloads.canvas, uploads))
-    assert [row["score"] for row in quiz.export().values()] == ["6.3", "7"]
+    assert quiz.totals() == {"aa-1001": "held", "bb-1002": 7}
+    quiz.accept("aa-1001")
+    assert quiz.totals()["aa-1001"] == 6.3
     set_due_date(quiz.course, "quiz", "2027-03-05", "aa-1001")
+    assert "within the extension" in quiz.export()["aa-1001"]["notes"]
+    quiz.accept("aa-1001")
     assert quiz.export()["aa-1001"]["score"] == "7"
 
 

@@ -66,6 +66,7 @@ def test_the_term_with_weights_a_dropped_lesson_and_several_canvas_columns(quiz)
     quiz.configure("c.PerDayPenalty.per_cent = 10")
     quiz.grade({"ann_LATE_11_901_quiz.ipynb": quiz.file(), "bob2_12_902_quiz.ipynb": quiz.file()})
     quiz.mark("ann-11", 3)
+    quiz.accept("ann-11")  # as one day late
     write_solution(quiz.root, "retake", quiz_cells()[:-2])
     path = quiz.root / "submitted/ann-11/retake/retake.ipynb"
     path.parent.mkdir()

@@ -45,6 +45,7 @@ def test_an_emailed_file_keeps_the_late_penalty(quiz, layout):
     late = upload(quiz.file(essay="", size=""), day=2, late=True)
     quiz.grade(download(layout, [late]), roster=quiz.roster(ROSTER))
     quiz.email("ann.ipynb", quiz.file(essay=""))
+    quiz.accept("ann")  # Canvas does not say how late
     assert quiz.totals() == {"ann": 6.3}
 
 
