@@ -5,19 +5,42 @@ import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from autograder.common.errors import MachineFault, UserError
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
 
+_SECTIONS = {
+    "Students": ("lab", "check"),
+    "Instructors, before the term": ("demo", "init", "roster", "new"),
+    "Setting work": ("release", "due", "slides", "exam"),
+    "Each week": ("status", "grade", "mark", "merge", "export"),
+    "When something comes up": ("excuse", "accept", "attempts", "link", "key", "drop"),
+}
+
+
+class _InSections(TyperGroup):
+    """Lists the commands by who uses them, and when."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
+
+
 app = typer.Typer(
+    cls=_InSections,
     help="A course in principal component analysis, and the tool that grades it.\n\n"
-    "Students: start with lab. Instructors: try demo, then init, release, grade, mark and export.",
+    "Students: start with lab. Instructors: try demo. In a course, status says what to do next.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -39,7 +62,7 @@ Encoding = Annotated[
     str | None, Option(help="That of your CSV file, such as cp1250, if it is misread.")
 ]
 Roster = Annotated[
-    Path | None, Option(help="A class list, with the columns id and name. It is remembered.")
+    Path | None, Option(help="A class list, with the columns id and name. It removes nobody.")
 ]
 NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
 
@@ -67,6 +90,24 @@ def _course() -> "Course":
     course = Course.around(Path.cwd())
     catch_up_pages(course)
     return course
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        print(f"pca-course {metadata.version('pca-course')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool,
+        Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command(context_settings=_TO_JUPYTER)
@@ -125,11 +166,50 @@ def demo(
 def init(
     folder: NewFolder,
     lesson: Annotated[list[str] | None, Option(help="Take only this lesson. Repeatable.")] = None,
+    old: Annotated[
+        Path | None,
+        Option("--from", metavar="OLD", help="Start next term from this course's folder."),
+    ] = None,
 ) -> None:
-    """Make a course folder, with its lessons ready to grade."""
+    """Make a course folder, for a first term or the next.
+
+    With --from, it has that course's lessons, settings and rubrics, and none of its students,
+    dates or marks.
+    """
+    from autograder.commands.next_term import start_next_term
     from autograder.commands.release import init_course
 
-    init_course(folder, lesson or [])
+    if old and lesson:
+        raise UserError("--from takes every lesson. To set fewer, use c.Course.lessons afterwards.")
+    if old:
+        start_next_term(folder, old)
+    else:
+        init_course(folder, lesson or [])
+
+
+@app.command()
+def roster(
+    file: Annotated[
+        Path, Argument(help="A class list with the columns id and name, or your LMS's gradebook.")
+    ],
+    encoding: Encoding = None,
+) -> None:
+    """Make a file the class, and say who joins and leaves.
+
+    A leaver's work is kept, out of the reports and exports, and returns with them.
+    """
+    from autograder.commands.roster import set_roster
+
+    set_roster(_course(), file, encoding)
+
+
+@app.command()
+def status() -> None:
+    """Show where each lesson stands, and the next step."""
+    from autograder.commands.status import show_status
+    from autograder.course.folder import Course
+
+    show_status(Course.around(Path.cwd()))
 
 
 @app.command()
@@ -308,6 +388,18 @@ def drop(
 
 
 @app.command()
+def excuse(
+    lesson: LessonName,
+    student: Annotated[str, Argument(help="An id or a name.")],
+    undo: Annotated[bool, Option("--undo", help="Count it again, with any marks.")] = False,
+) -> None:
+    """Take a lesson out of one student's total for the term."""
+    from autograder.commands.excuse import excuse_student
+
+    excuse_student(_course(), lesson, student, undo)
+
+
+@app.command()
 def accept(
     lesson: LessonName,
     students: Annotated[
@@ -323,7 +415,7 @@ def accept(
 ) -> None:
     """Let a held mark stand, or give a mark outright.
 
-    This also confirms manual marks whose answers have changed.
+    A manual mark whose answer has changed is shown beside the automatic one, for you to confirm.
     """
     from autograder.commands.accept import accept_marks
 
@@ -391,7 +483,8 @@ def due(
 ) -> None:
     """Set a due date, or give a student an extension.
 
-    The time zone and the penalty for each day late are set in nbgrader_config.py.
+    The time zone, the penalty for each day late and the grace period are set in
+    nbgrader_config.py.
     """
     from autograder.commands.due import set_due_date
 

@@ -197,4 +197,9 @@ def _caveats(state: OpenLesson, standings: list[Standing], fate: str) -> list[st
             "The lesson's wording, or pca-course, has changed since these were graded. Run grade "
             "to use the new one."
         )
+    if groups := [s.student.label for s in standings if s.may_lack_members]:
+        caveats.append(
+            f"This may be groups' work, whose other members get nothing for it: {named(groups)}. "
+            f"Say who they are: pca-course grade {state.lesson.name} --roster FILE"
+        )
     return caveats

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.autograding.verify import solution_faults
 from autograder.commands.shared import (
+    enrol,
     find_student,
     grade_students,
     nothing_handed_in,
@@ -20,7 +21,6 @@ from autograder.gradebook.open_lesson import OpenLesson
 from autograder.holds.in_the_sender import about_new_members
 from autograder.intake.identity import revealed_names
 from autograder.intake.receive import receive
-from autograder.intake.roster import read_roster
 from autograder.opening import open_course
 from autograder.sandbox.launch import Launcher
 
@@ -41,7 +41,7 @@ def grade_lesson(
         state = opened.open_lesson(name)
         opened.follow_renames()
         if roster:
-            state.use_groups_of(opened.enrol(read_roster(roster, encoding)))
+            state.use_groups_of(enrol(opened, roster, encoding))
         if source and source.resolve() != course.folder("submitted").resolve():
             _take_in(state, source, student)
         _note_members(state)
@@ -62,6 +62,11 @@ def grade_lesson(
                     f"{standing.student.label} handed in again: the total went from "
                     f"{standing.result.earlier_total:g} to {standing.so_far:g}."
                 )
+        for leaver in sorted(state.class_list.leavers.intersection(regrading.graded)):
+            say(
+                f"{state.class_list.label(leaver)} has left the class, so their work is in no "
+                "report or export. To bring them back, see: pca-course roster --help"
+            )
         summarise(state, report, student)
         if trial and trial.result():
             print("\nCheck these tests before you export, and grade again if they are wrong.")

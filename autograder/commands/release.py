@@ -9,10 +9,12 @@ from threadpoolctl import threadpool_limits
 from autograder.assignment.generating import GENERATORS, generator_path
 from autograder.autograding.verify import marking_faults, try_lesson
 from autograder.commands.issuing import describe_tables, with_tables
+from autograder.commands.shared import enrol
 from autograder.common.content import CONTENT, TEMPLATES
 from autograder.common.errors import UserError
 from autograder.common.files import files_in, read_folder, write_file
 from autograder.common.progress import progress
+from autograder.course.bundled import bundled_lessons, copy_bundled
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.handout import find_needs, handed_out, release_digest, withheld_faults
 from autograder.course.kit import KitStamp, kit_lessons, write_kit
@@ -21,7 +23,6 @@ from autograder.course.lesson import Lesson
 from autograder.course.tables import course_secret
 from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.open_lesson import OpenLesson
-from autograder.intake.roster import read_roster
 from autograder.notebooks.duration import core_minutes
 from autograder.notebooks.naming import pick_lesson
 from autograder.opening import open_course
@@ -30,14 +31,12 @@ from autograder.sandbox.launch import Launcher, usable_cores
 
 def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
     """Copy in the bundled lessons and assignments, or those wanted, and release the lessons."""
-    bundled = sorted(folder.name for folder in (CONTENT / "solutions").glob("[!.]*/"))
+    bundled = bundled_lessons()
     if not bundled:
         raise UserError("This is the student kit, which has no solutions to make a course from.")
-    if root.exists() and (not root.is_dir() or any(files_in(root))):
-        raise UserError(f"{root} already holds something. Name a new or empty folder.")
+    require_empty(root)
     for name in [pick_lesson(name, bundled) for name in wanted] or bundled:
-        for relative, content in read_folder(CONTENT / "solutions" / name).items():
-            write_file(root / "solutions" / name / relative, content)
+        copy_bundled(name, root)
     for relative, content in read_folder(CONTENT / GENERATORS).items():
         write_file(root / GENERATORS / relative, content)
     write_file(root / CONFIG_FILE, (TEMPLATES / f"{CONFIG_FILE}.txt").read_bytes())
@@ -51,6 +50,11 @@ def create_course(root: Path, wanted: Sequence[str] = ()) -> Course:
         if states:
             _publish(opened, states)
     return course
+
+
+def require_empty(root: Path) -> None:
+    if root.exists() and (not root.is_dir() or any(files_in(root))):
+        raise UserError(f"{root} already holds something. Name a new or empty folder.")
 
 
 def init_course(root: Path, wanted: Sequence[str]) -> None:
@@ -83,7 +87,7 @@ def release_lessons(
         )
     with open_course(course, is_writing=True) as opened:
         opened.require_every_lesson()
-        groups = opened.enrol(read_roster(roster, encoding)) if roster else None
+        groups = enrol(opened, roster, encoding) if roster else None
         asked_for = named or _plain_lessons(opened)
         names = [n for n in course.lessons_set() if n in asked_for or opened.is_released(n)]
         waiting = [name for name in course.lessons_set() if name not in names and not named]

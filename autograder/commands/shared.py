@@ -1,8 +1,9 @@
 """What the commands share: finding a student, grading, and bringing the pages up to date."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from autograder.common.errors import UserError
@@ -10,12 +11,15 @@ from autograder.common.files import write_file
 from autograder.common.progress import counted
 from autograder.course.folder import Course
 from autograder.gradebook.database import Records
+from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.open_lesson import OpenLesson, read_ledger
 from autograder.gradebook.rubrics import rubrics_of
-from autograder.gradebook.standings import standings
+from autograder.gradebook.standings import Standing, standings
 from autograder.gradebook.storing import Regrading
+from autograder.intake.roster import read_roster
 from autograder.opening import open_course
 from autograder.record.class_list import ClassList
+from autograder.record.hold import Reason
 from autograder.reports.class_report import Report
 from autograder.reports.feedback import Feedback
 from autograder.sandbox.launch import Launcher
@@ -34,6 +38,8 @@ def say_standings(report: Report, students: Collection[str]) -> None:
         if standing.student.id in students:
             mark = f"{standing.so_far:g} of {lesson.points:g}, " if standing.is_graded else ""
             line = f"{standing.student.label}, {lesson.name}: {mark}{standing.status}."
+            if standing.adjustment:
+                line += f" That includes your adjustment of {standing.adjustment.points:+g}."
             say(" ".join([line, *standing.in_words(standing.holds), *standing.to_confirm]))
 
 
@@ -118,7 +124,16 @@ def summarise(state: OpenLesson, report: Report, only: str | None = None) -> Non
     name = state.lesson.name
     if attention := [c for c in report.attention if only in (None, c.student)]:
         print(f"Needs attention ({len(attention)}):")
-    for concern in attention[:_MOST_LISTED]:
+    # A whole class from Moodle has no times, which would crowd out all else.
+    untimed = {s.student.id for s in report.standings if _lacks_only_a_time(s)}
+    if len(untimed) > _MOST_LISTED and not only:
+        print(
+            f"  {len(untimed)} came with no time, and lateness has a penalty. Give the time of "
+            f"each late one in `pca-course mark`, and then: pca-course accept {name} --all"
+        )
+    else:
+        untimed.clear()
+    for concern in [each for each in attention if each.student not in untimed][:_MOST_LISTED]:
         say(f"  {concern.who}: {'Held. ' if concern.is_held else ''}{concern.why}"[:400])
     if report.evidence and not only:
         print(f"The report has {counted(len(report.evidence), 'piece')} of evidence of copying.")
@@ -129,3 +144,20 @@ def summarise(state: OpenLesson, report: Report, only: str | None = None) -> Non
         print(f"Next, mark {counted(waiting, 'submission')} by hand: pca-course mark {name}")
     else:
         print(f"Next: pca-course export {name} --to csv")
+
+
+def _lacks_only_a_time(standing: Standing) -> bool:
+    reasons = [hold.reason for hold in standing.holds]
+    return reasons == [Reason.TIME_UNKNOWN] and len(standing.attention) == 1
+
+
+def enrol(opened: OpenCourse, roster: Path, encoding: str | None) -> Mapping[str, str] | None:
+    """Add a roster's students, and return each one's group, if it has a column for that."""
+    known = opened.class_list
+    rows = read_roster(roster, encoding)
+    gone = set(known.leavers)
+    known.enrol(rows)
+    for student in sorted(gone - known.leavers):
+        note = f"{known.label(student)} had left, and is back in the class by this roster."
+        opened.afterwards.append(partial(say, note))
+    return known.groups if any(row.group for row in rows) else None

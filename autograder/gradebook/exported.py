@@ -7,24 +7,27 @@ from autograder.gradebook.standings import Standing
 
 _KIND = "exported"
 _EXCUSED = "excused"
+_FORMATS = ("canvas", "moodle", "csv")
 
 Marks = dict[str, float | str]  # each final mark or excusal, by student
 
 
 def record_export(state: OpenLesson, standings: Iterable[Standing], to: str) -> None:
     """Remember what an export to "csv", "canvas" or "moodle" had. The caller commits."""
-    state.records.put(_KIND, "csv" if to == "csv" else "lms", _marks(standings))
+    state.records.put(_KIND, to, _marks(standings))
+
+
+def exported_to(state: OpenLesson) -> str | None:
+    """Return the export that is to be kept right: an LMS's, whatever CSV was made later."""
+    exports = state.records.all(_KIND, Marks)
+    return next((to for to in _FORMATS if to in exports), None)
 
 
 def changed_since_export(state: OpenLesson, standings: Iterable[Standing]) -> list[str] | None:
-    """Return whose mark is not as it was last exported, or None if there has been no export.
-
-    Once marks have gone to an LMS, those are the ones to keep right, whatever CSV is made later.
-    """
-    exports = state.records.all(_KIND, Marks)
-    exported = exports.get("lms", exports.get("csv"))
-    if exported is None:
+    """Return whose mark is not as it was last exported, or None if there has been no export."""
+    if not (to := exported_to(state)):
         return None
+    exported = state.records.get(_KIND, Marks, to) or {}
     known = state.class_list
     before = {known.current_id(student): mark for student, mark in exported.items()}
     now = _marks(standings)

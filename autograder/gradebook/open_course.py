@@ -16,7 +16,7 @@ from autograder.course.releases import LessonRecord
 from autograder.gradebook import nbgrader_rows
 from autograder.gradebook.database import Records
 from autograder.gradebook.open_lesson import OpenLesson, read_ledger
-from autograder.record.class_list import ClassList, ClassRecord, Enrolment
+from autograder.record.class_list import ClassList, ClassRecord
 
 
 class OpenCourse:
@@ -67,11 +67,6 @@ class OpenCourse:
     def is_released(self, name: str) -> bool:
         folder = self.course.folder("release") / name
         return bool(self.record_of(name).needs) or any(folder.glob("*.ipynb"))
-
-    def enrol(self, roster: list[Enrolment]) -> Mapping[str, str] | None:
-        """Take in a roster, and return each student's group, if it has a column for that."""
-        self.class_list.enrol(roster)
-        return self.class_list.groups if any(row.group for row in roster) else None
 
     def lessons_with_work(self) -> list[OpenLesson]:
         """Open each lesson that anything has been recorded for, or left in submitted/."""

@@ -32,13 +32,16 @@ class PageMark:
 
 def rubrics_of(lesson: Lesson, records: Records) -> dict[str, Rubric]:
     """Return the solution's rubrics by question, or the gradebook's once they have been used."""
-    written = {
+    return written_rubrics(lesson) | records.all("rubric", Rubric)
+
+
+def written_rubrics(lesson: Lesson) -> dict[str, Rubric]:
+    return {
         notebook.cell_id(position): read_guide(cell).rubric if cell.is_manual else ()
         for notebook in lesson.notebooks
         for position, cell in enumerate(notebook.solution)
         if cell.points is not None
     }
-    return written | records.all("rubric", Rubric)
 
 
 def ticked_score(items: Collection[str], rubric: Rubric, points: float) -> float:

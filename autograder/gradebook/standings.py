@@ -87,6 +87,11 @@ class Standing:
         return self.given is not None or not self.result.cause
 
     @property
+    def needs_grading(self) -> bool:
+        """Whether `grade` has yet to see this work, or the lesson as it now is."""
+        return self.result.cause == _NOT_GRADED
+
+    @property
     def unmarked(self) -> list[str]:
         """The cells that wait for a mark, or for one to be confirmed."""
         if self.given is not None or self.is_excused:
@@ -119,6 +124,17 @@ class Standing:
         if not self.is_graded or self.is_excused:
             return []
         return [hold for hold in self.all_holds if hold.withholds and not self._is_accepted(hold)]
+
+    @property
+    def doubts(self) -> list[Hold]:
+        """Those that are only listed."""
+        return [h for h in self.all_holds if not h.withholds and not self._is_accepted(h)]
+
+    @property
+    def may_lack_members(self) -> bool:
+        """Whether this seems to be a group's work, and nobody has said who is in the group."""
+        reasons = (Reason.GROUP_WITHOUT_MEMBERS, Reason.MAY_BE_A_GROUP)
+        return any(hold.reason in reasons for hold in self.doubts)
 
     def in_words(self, holds: list[Hold]) -> list[str]:
         return [hold_in_words(h, self.state.lesson, self.state.class_list.label) for h in holds]
@@ -163,10 +179,9 @@ class Standing:
         """All that the instructor should know of it, in words."""
         if self.given is not None or self.is_excused:
             return self.in_words(self.holds)
-        doubts = [h for h in self.all_holds if not h.withholds and not self._is_accepted(h)]
         return [
             *([self.result.cause] if self.result.cause else []),
-            *self.in_words([*self.holds, *doubts]),
+            *self.in_words([*self.holds, *self.doubts]),
             *self.effective.attention,
             *self.result.attention,
             *self.result.faulty_tests,

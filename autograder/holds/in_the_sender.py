@@ -7,9 +7,10 @@ from autograder.record.attempt import Sender
 from autograder.record.class_list import ClassList
 from autograder.record.hold import Hold, Reason
 from autograder.record.ledger import Ledger, Submission
-from autograder.record.names import names_no_person
+from autograder.record.names import folded, names_no_person, words
 
 _MOST_NAMED = 3
+_SHORTEST_TELLING = 3  # letters in a name, for it not to turn up inside others by chance
 
 
 def about_a_newcomer(
@@ -22,8 +23,9 @@ def about_a_newcomer(
         ids = [other for other in ids if other in had_work or known.is_listed(other)]
     if ids:
         others = " or ".join(map(known.label, ids[:_MOST_NAMED]))
-        # Where the LMS tells them apart, its own gradebook is still filled in rightly.
-        withholds = not sender.has_lms_key and (is_exact or any(map(known.is_listed, ids)))
+        # Moodle's number tells namesakes apart in one lesson only, and so would split their terms.
+        has_lasting_key = bool(sender.lms_id or sender.username)
+        withholds = not has_lasting_key and (is_exact or any(map(known.is_listed, ids)))
         return Hold(Reason.MAY_BE_ANOTHER, detail=(others,), withholds=withholds)
     if has_namesake and sender.name and not sender.lms_id:
         return Hold(Reason.NAMESAKE, withholds=not sender.has_lms_key)
@@ -58,7 +60,8 @@ class SenderHolds:
     def on(self, student: str, submission: Submission, is_anonymous: bool) -> Iterator[Hold]:
         is_enrolled = self._known.is_listed(student) or submission.members
         for doubt in submission.doubts:
-            if not (doubt.reason is Reason.NOT_ON_ROSTER and is_enrolled):
+            # What is only listed about a newcomer, a roster settles by having them.
+            if doubt.withholds or not is_enrolled:
                 yield doubt
         for member in submission.members or [student]:
             for other in self._groups_of[member]:
@@ -69,5 +72,15 @@ class SenderHolds:
         sender = submission.sender_at("Canvas")
         if sender and sender.is_group and not submission.members:
             yield Hold(Reason.GROUP_WITHOUT_MEMBERS, withholds=False)
+        elif sender and not submission.members and self._is_under_another_name(student, sender):
+            yield Hold(Reason.MAY_BE_A_GROUP, detail=(sender.name,), withholds=False)
         if is_anonymous and self._are_names_known:
             yield Hold(Reason.STILL_ANONYMOUS)
+
+    def _is_under_another_name(self, student: str, sender: Sender) -> bool:
+        """Whether Canvas's name for the work has no part of the name that the roster gives."""
+        parts = words(self._known.get(student).name)
+        if sender.is_anonymous or not (parts and self._known.is_listed(student)):
+            return False
+        telling = [part for part in parts if len(part) >= _SHORTEST_TELLING] or parts
+        return not any(part in folded(sender.name) for part in telling)

@@ -79,6 +79,10 @@ WORDS = {
         "This is a group's work. Give --roster with a group column, so that every member gets "
         "the mark."
     ),
+    Reason.MAY_BE_A_GROUP: (
+        "Canvas calls this work {0}. If that is a group, its other members have no mark: grade "
+        "again, with a --roster that has a group column."
+    ),
     Reason.IN_TWO_SUBMISSIONS: (
         "{students[0]} is also in {students[1]}, which handed in. Correct the roster, or give "
         "their mark with accept --score."

@@ -1,6 +1,7 @@
 """How each LMS names the files of a download. A new LMS is one function, added to `LAYOUTS`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,10 +30,11 @@ class Claim:
 
 Claims = dict[Item, Claim]
 
+_AFTER_USER = re.compile(r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)")
 _CANVAS = re.compile(
     r"(?:(?P<flag>LATE_)?anon_(?P<anon>[A-Za-z0-9]+)"
     r"|(?P<name>[^A-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*))"
-    r"_(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
+    f"_{_AFTER_USER.pattern}"
 )
 _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?"
@@ -77,6 +79,33 @@ def canvas(items: list[Item]) -> Claims:
     # alice_2027_1_pca.ipynb and bob_2027_1_pca.ipynb only look like Canvas's names.
     senders = {claim.sender for claim in claims.values()}
     return claims if len(senders) == len({sender.key for sender in senders}) else {}
+
+
+def with_numbered_groups(claims: Claims, is_on_roster: Callable[[str], bool]) -> Claims:
+    """Read again each of Canvas's names in which a group's number was taken for a user's.
+
+    `team_2_101_9001_hw.ipynb` could be user 2's `9001_hw.ipynb`. It is user 101's, if the roster
+    has that group, the name is one that groups have, or others differ from it only in the number.
+    """
+    doubtful = {
+        item: rest
+        for item, claim in claims.items()
+        if claim.sender.lms_id and not claim.late and (rest := _AFTER_USER.fullmatch(claim.name))
+    }
+    numbers = defaultdict(set)
+    for item in doubtful:
+        numbers[claims[item].sender.name].add(claims[item].sender.lms_id)
+    corrected = dict(claims)
+    for item, rest in doubtful.items():
+        misread = claims[item].sender
+        name = f"{misread.name}_{misread.lms_id}"
+        is_in_series = len(numbers[misread.name]) > 1 and len(misread.lms_id) <= 2
+        if is_on_roster(name) or _GROUP.fullmatch(name) or is_in_series:
+            user = claims[item].attempt.lstrip("0")
+            sender = Sender(user, name, user, is_group=True, joins_words=True)
+            upload = (rest["upload"] or "").zfill(20)
+            corrected[item] = Claim(sender, rest["file"] or "", upload, late=False)
+    return corrected
 
 
 def moodle(items: list[Item]) -> Claims:

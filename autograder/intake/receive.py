@@ -13,11 +13,11 @@ from autograder.intake.attempt_store import AttemptStore
 from autograder.intake.filing import Filing
 from autograder.intake.folders import nbgrader_layout, plain_layout
 from autograder.intake.identity import identify
-from autograder.intake.layouts import Claim, Claims, recognise, resembled_lms
+from autograder.intake.layouts import Claim, Claims, recognise, resembled_lms, with_numbered_groups
 from autograder.record.attempt import NBGRADER, PLAIN, Sender
 from autograder.record.class_list import ClassList
 from autograder.record.ledger import FileStatus, Received
-from autograder.record.names import as_id, names_no_person
+from autograder.record.names import as_id, is_test_student, names_no_person
 
 
 def receive(
@@ -56,6 +56,13 @@ def receive(
         for item, claim in claims.items():
             by_sender[claim.sender][item] = claim
         filing = Filing(course, store, layout)
+        real = {s: files for s, files in by_sender.items() if not is_test_student(s.name)}
+        if layout == "Canvas" and real:  # by itself, it is the instructor's own trial
+            for item in (item for s in by_sender.keys() - real.keys() for item in by_sender[s]):
+                filing.set_aside(
+                    item, Received(FileStatus.IGNORED, "it is Canvas's Test Student's")
+                )
+            by_sender = real
         _refuse_another_lessons(
             source, lesson, [filing.kinds(files) for files in by_sender.values()]
         )
@@ -73,9 +80,12 @@ def _read_layout(
     items: list[Item], course: Course, lesson: str, class_list: ClassList
 ) -> tuple[str, Claims]:
     if recognised := recognise(items):
-        return recognised
-    if claims := nbgrader_layout(items, lesson, course.lesson_names()):
-        return NBGRADER, claims
+        layout, claims = recognised
+        if layout == "Canvas":
+            claims = with_numbered_groups(claims, lambda name: bool(class_list.group_called(name)))
+        return layout, claims
+    if in_folders := nbgrader_layout(items, lesson, course.lesson_names()):
+        return NBGRADER, in_folders
     files = [item for item in items if not item.is_clutter]
     nearly = {item: lms for item in files if (lms := resembled_lms(item))}
     if nearly and 2 * len(nearly) >= len(files):

@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.common.errors import UserError
 from autograder.common.spreadsheet import Sheet, title_key
 from autograder.record.class_list import Enrolment
-from autograder.record.names import Student, as_id
+from autograder.record.names import Student, as_id, is_test_student
 
 _ID = (
     "sisloginid",
@@ -32,6 +32,8 @@ def read_roster(path: Path, encoding: str | None = None) -> list[Enrolment]:
     for row in sheet.rows():
         if re.fullmatch(r"\W+", sheet.first(row, *_ID, *_EMAIL)) and not name_in(sheet, row):
             continue  # a rule, or the end of a Markdown fence
+        if is_test_student(name_in(sheet, row)):
+            continue
         if not (given_id := sheet.first(row, *_ID, *_EMAIL)):
             if is_canvas:  # the row of points possible
                 continue

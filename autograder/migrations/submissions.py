@@ -167,9 +167,10 @@ class OldLesson:
     def _accept_unknown_times(self, ledger: Ledger) -> None:
         """Earlier versions never asked for a time, and totals that were final must stay so."""
         lateness = Lateness(self._course, ledger, self._rows.due_date())
-        for student, submission in list(ledger.submissions.items()):
-            if result := submission.result:
-                submission.accepted += [Acceptance(h, result.work) for h in lateness.holds(student)]
+        for student in ledger.submitters:
+            submission = ledger.of(student)
+            work = work_digest(effective_attempt(submission).digests)
+            submission.accepted += [Acceptance(hold, work) for hold in lateness.holds(student)]
 
     def _add_ticks(self, ledger: Ledger) -> None:
         if not inspect(self._db).has_table("pca_course_ticks"):

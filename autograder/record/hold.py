@@ -35,6 +35,7 @@ class Reason(StrEnum):
     GROUP_CHANGED = auto()
     GROUP_UNSURE = auto()
     GROUP_WITHOUT_MEMBERS = auto()
+    MAY_BE_A_GROUP = auto()
     IN_TWO_SUBMISSIONS = auto()
 
     ANOTHERS_ID = auto()

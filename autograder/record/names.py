@@ -64,6 +64,11 @@ def names_no_person(name: str) -> bool:
     )
 
 
+def is_test_student(name: str) -> bool:
+    """Whether this is the name of the account that Canvas makes for its Student View."""
+    return "".join(words(name)) in ("teststudent", "studenttest")
+
+
 def words(name: str) -> tuple[str, ...]:
     """Return a name's words, given name first, without case, accents or punctuation."""
     last, _, first = name.partition(",")

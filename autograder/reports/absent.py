@@ -76,6 +76,7 @@ def _has_unknown_owner(standing: Standing) -> bool:
     if standing.submission.members:
         return False
     is_group = any(attempt.sender.is_group for attempt in standing.submission.attempts)
+    is_group |= standing.may_lack_members
     return is_group or (known.has_roster and not known.is_listed(standing.student.id))
 
 

@@ -9,6 +9,7 @@ from autograder.common.spreadsheet import Sheet, title_key
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.intake.roster import name_in
+from autograder.record.names import is_test_student
 from autograder.reports.absent import without_standing
 from autograder.reports.filling import Column, Rows, fill, match_by_name, pick_column, read_number
 
@@ -19,7 +20,6 @@ _CLOSED = {
 }
 _REMEMBERED = "canvas column"  # the kind of record that has its title
 _NUMBER = re.compile(r"\(\d+\)$")  # Canvas's own for an assignment, which ends its title
-_TEST_STUDENT = re.compile(r"student, test|test student", re.I)
 
 
 def read_canvas(path: Path, encoding: str | None) -> Sheet:
@@ -62,9 +62,7 @@ def fill_canvas(
     if anonymous and not matched:
         raise UserError(advice)
     left = {
-        row: name
-        for row, name in names.items()
-        if row not in matched and not _TEST_STUDENT.fullmatch(name)
+        row: name for row, name in names.items() if row not in matched and not is_test_student(name)
     }
     others = _match(state, sheet, left, without_standing(state, standings))
     notes = fill(state, column, Rows(matched, left, others), standings, with_zeros)

@@ -20,8 +20,12 @@ from hypothesis.stateful import (
 
 from autograder.commands.drop import drop_exercise
 from autograder.commands.due import set_due_date
+from autograder.commands.excuse import excuse_student
+from autograder.commands.roster import set_roster
 from autograder.demo import downloads
 from autograder.demo.downloads import Upload
+from autograder.gradebook import decisions
+from autograder.record.ledger import Adjustment
 
 NAMES = {"s1": ("Yang", "Li"), "s2": ("Li", "Yang"), "s3": ("Li", "Na")}
 students = st.sampled_from(sorted(NAMES))
@@ -39,6 +43,9 @@ class Person:
     marks: dict = field(default_factory=dict)  # by the essay that each is for, the latest last
     is_held: bool = False
     extension: int | None = None
+    is_excused: bool = False
+    has_left: bool = False
+    adjustment: float = 0
     accepted: set = field(default_factory=set)  # each a piece of work, and a doubt about its time
 
     @property
@@ -114,7 +121,8 @@ class Term(RuleBasedStateMachine):
     def download_again(self, back):
         uploads = [p.uploads[max(0, len(p.uploads) - 1 - back)] for p in self.people.values()]
         files = downloads.download(getattr(downloads, self.layout), uploads)
-        self.twice(lambda: self.quiz.grade(files, roster=self.roster))
+        roster = None if self.leavers else self.roster  # which would bring them back
+        self.twice(lambda: self.quiz.grade(files, roster=roster))
 
     @rule(student=students, right=st.booleans(), essay=st.sampled_from("AB"))
     def email(self, student, right, essay):
@@ -131,6 +139,8 @@ class Term(RuleBasedStateMachine):
     @rule(student=students)
     def accept(self, student):
         person = self.people[student]
+        if person.is_excused:  # nothing of theirs is waiting
+            return
         person.is_held = False
         person.accepted.add((person.work, self.doubt_about_time(person)))
         if person.marks and person.work[2] not in person.marks:
@@ -175,6 +185,31 @@ class Term(RuleBasedStateMachine):
         path = self.quiz.root.parent / "second.csv"
         path.write_text("\n".join(["id,name,email", *rows]))
         self.twice(lambda: self.quiz.grade(roster=path))
+        for person in self.people.values():
+            person.has_left = False
+
+    @property
+    def leavers(self):
+        return {student for student, person in self.people.items() if person.has_left}
+
+    @rule(staying=st.sets(students, min_size=1))
+    def change_the_class(self, staying):
+        for student, person in self.people.items():
+            person.has_left = student not in staying
+        path = self.quiz.root.parent / "class.csv"
+        path.write_text("\n".join(["id", *staying]))
+        self.twice(lambda: set_roster(self.quiz.course, path))
+
+    @rule(student=students, undo=st.booleans())
+    def excuse(self, student, undo):
+        self.people[student].is_excused = not undo
+        self.twice(lambda: excuse_student(self.quiz.course, self.quiz.name, student, undo))
+
+    @rule(student=students, points=st.sampled_from([0, -1, 0.5]))
+    def adjust(self, student, points):
+        self.people[student].adjustment = points
+        adjustment = Adjustment(points, "On appeal.") if points else None
+        self.twice(lambda: self.quiz.decide(decisions.adjust, student, adjustment))
 
     @rule(folders=st.sets(st.sampled_from(DERIVED), min_size=1))
     def delete_what_is_derived(self, folders):
@@ -214,8 +249,12 @@ class Term(RuleBasedStateMachine):
     @invariant()
     def each_has_their_own_mark(self):
         totals = self.quiz.totals()
-        assert totals.keys() == NAMES.keys()
-        for student, person in self.people.items():
+        assert totals.keys() == NAMES.keys() - self.leavers
+        for student in totals:
+            person = self.people[student]
+            if person.is_excused:
+                assert self.quiz.marks()[student] == "excused"
+                continue
             serial, right, essay = person.work
             page = self.quiz.feedback(student)
             assert f"# {student} number {serial}." in page
@@ -233,7 +272,8 @@ class Term(RuleBasedStateMachine):
                 assert totals[student] == "1 to mark"
             else:
                 earned = (7 if right and not self.is_dropped else 5) + person.mark
-                assert totals[student] == pytest.approx(earned * (1 - self.days_late(person) / 10))
+                kept = earned * (1 - self.days_late(person) / 10)
+                assert totals[student] == pytest.approx(max(0, kept + person.adjustment))
 
 
 @pytest.mark.parametrize(

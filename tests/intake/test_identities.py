@@ -107,6 +107,15 @@ def test_moodle_namesakes_and_a_late_roster_can_be_linked(quiz):
     assert "Nothing does" in quiz.report()
 
 
+@pytest.mark.slow
+def test_moodles_namesakes_are_held_before_they_get_a_second_id(quiz):
+    write_solution(quiz.root, "other", quiz_cells())
+    for lesson, first in ((quiz, 1), (quiz.named("other"), 3)):
+        uploads = [Upload(n, "Ann", "Lee", {"a.ipynb": work(quiz, n)}) for n in (first, first + 1)]
+        lesson.grade(download(downloads.moodle, uploads))
+    assert quiz.named("other").marks() == {"Ann-Lee-1003": "held", "Ann-Lee-1004": "held"}
+
+
 WORKSHEET = (
     "Identifier,Full name,Email address,Status,{group},Grade,Maximum Grade\n"
     "Participant 1,Cy Other,cy@x,Submitted,The Pandas,{},10.00\n"

@@ -18,7 +18,10 @@ from sqlalchemy.exc import OperationalError
 from autograder.commands.attempts import use_attempt
 from autograder.commands.drop import drop_exercise
 from autograder.commands.due import set_due_date
+from autograder.commands.excuse import excuse_student
 from autograder.commands.link import link_students, separate_students
+from autograder.commands.next_term import start_next_term
+from autograder.commands.roster import set_roster
 from autograder.common.errors import UserError
 from autograder.common.files import read_folder
 from autograder.common.records import as_json
@@ -135,6 +138,8 @@ COMMANDS = {
     "score": lambda quiz: quiz.accept("bob", score=4),
     "drop": lambda quiz: drop_exercise(quiz.course, "quiz", "2"),
     "due": lambda quiz: set_due_date(quiz.course, "quiz", "2027-03-09", "bob"),
+    "excuse": lambda quiz: excuse_student(quiz.course, "quiz", "bob"),
+    "roster": lambda quiz: set_roster(quiz.course, quiz.roster("id\nann\nbob\neve\n")),
     "mark": lambda quiz: Tab(quiz).mark("bob", ticked("2", comment="New.")),
     "export": lambda quiz: quiz.export(),
     "split": lambda quiz: split(quiz, "second"),
@@ -178,6 +183,20 @@ def test_a_command_happens_whole_or_not_at_all(term, tmp_path, name, stride):
         if state == after:  # any later command brings the files up to date
             quiz.grade()
             assert read_folder(quiz.root / "submitted") == submitted, number
+
+
+@pytest.mark.slow
+def test_a_next_term_that_fails_leaves_an_empty_folder(term, tmp_path):
+    quiz = copy_of(term, tmp_path / "copy", "")
+    Tab(quiz).reprice("1", -2)
+    before = state_of(quiz)
+    with failing_at(tmp_path / "whole", None) as whole:
+        start_next_term(tmp_path / "whole", quiz.root)
+    for number in range(1, whole.writes + 1, 3):
+        with failing_at(tmp_path / "next", number), pytest.raises((OSError, UserError)):
+            start_next_term(tmp_path / "next", quiz.root)
+        assert not list((tmp_path / "next").glob("*")), number
+    assert state_of(quiz) == before
 
 
 @pytest.mark.parametrize("stride", [37, pytest.param(1, marks=pytest.mark.slow)])
