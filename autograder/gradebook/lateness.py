@@ -1,14 +1,15 @@
 """How late a submission is, and what that costs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course.folder import Course
+from autograder.holds.in_the_time import in_the_time
 from autograder.record.choosing import effective_attempt, given_time
-from autograder.record.hold import Hold, Reason
+from autograder.record.hold import Hold
 from autograder.record.ledger import Ledger, Submission
 from autograder.record.marks import CellScore
 
@@ -61,21 +62,14 @@ class Lateness:
         # Canvas says that work was late, and not by how much. While that is held, assume the least.
         return 1 if effective_attempt(submission).late and not extensions else 0
 
-    def holds(self, student: str) -> Iterator[Hold]:
-        """Yield a hold if lateness has a price, and nobody knows how late the work was."""
+    def holds(self, student: str) -> list[Hold]:
+        """Return a hold if lateness has a price, and nobody knows how late the work was."""
         submission = self._ledger.of(student)
         if handed_in_at(submission) and self._due:
-            return
+            return []
         flag = effective_attempt(submission).late
-        is_in_doubt = flag or (flag is None and self._due)
-        if not (is_in_doubt and self._has_price(student)):
-            return
-        if not flag:
-            yield Hold(Reason.TIME_UNKNOWN)
-        elif self._extensions(student):
-            yield Hold(Reason.LATE_WITH_EXTENSION)
-        else:
-            yield Hold(Reason.LATE_BY_UNKNOWN)
+        doubts = list(in_the_time(flag, bool(self._due), bool(self._extensions(student))))
+        return doubts if doubts and self._has_price(student) else []
 
     def _has_price(self, student: str) -> bool:
         """Whether very late work would lose anything. The course may have a plugin of its own."""

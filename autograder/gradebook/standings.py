@@ -240,10 +240,10 @@ def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
 
 def _hold_unknown_time(standing: Standing, lateness: Lateness) -> None:
     """Ask for the time of hand-in once at most, and only where the total depends on it."""
-    unreadable = Hold(Reason.UNREADABLE_TIME)
-    if unreadable in standing.all_holds:
+    unreadable = [hold for hold in standing.all_holds if hold.reason is Reason.UNREADABLE_TIME]
+    if unreadable:
         if handed_in_at(standing.submission):
-            standing.all_holds.remove(unreadable)
+            standing.all_holds.remove(unreadable[0])
     elif standing.scores and standing.given is None:
         standing.all_holds += lateness.holds(standing.student.id)
 
