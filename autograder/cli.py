@@ -207,9 +207,8 @@ def roster(
 def status() -> None:
     """Show where each lesson stands, and the next step."""
     from autograder.commands.status import show_status
-    from autograder.course.folder import Course
 
-    show_status(Course.around(Path.cwd()))
+    show_status(_course())
 
 
 @app.command()

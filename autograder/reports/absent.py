@@ -18,6 +18,7 @@ _ABOUT_THE_OWNER = (
     Reason.MAY_BE_ANOTHER,
     Reason.NAMESAKE,
     Reason.ANYONES_FILE,
+    Reason.MAY_BE_A_GROUP,
     Reason.GROUP_CHANGED,
     Reason.GROUP_UNSURE,
     Reason.GROUP_WITHOUT_MEMBERS,
@@ -65,13 +66,15 @@ def require_known_owners(standings: list[Standing], rowless: Sequence[Standing] 
         raise UserError(
             "No zeros were given, and nothing was written. This work may belong to someone who "
             f"seems to have none: {named(unclear)}. Say whose it is with `pca-course link`, or "
-            "bring the class and its groups up to date with `pca-course roster`."
+            "bring the class and its groups up to date with `pca-course roster`. If it is "
+            "rightly theirs alone, say so with `pca-course accept`."
         )
 
 
 def _has_unknown_owner(standing: Standing) -> bool:
     known = standing.state.class_list
-    if standing.is_anonymous or any(hold.reason in _ABOUT_THE_OWNER for hold in standing.holds):
+    reasons = [hold.reason for hold in (*standing.holds, *standing.doubts)]
+    if standing.is_anonymous or any(reason in _ABOUT_THE_OWNER for reason in reasons):
         return True
     if standing.submission.members:
         return False

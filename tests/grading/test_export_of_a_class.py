@@ -86,6 +86,15 @@ def test_no_zero_is_given_while_some_work_may_be_an_absent_students(term):
         term.export(with_zeros=True)
 
 
+@pytest.mark.slow
+def test_no_zero_is_given_while_some_work_may_be_a_groups(term):
+    term.grade({"theowls_14_905_quiz.ipynb": term.file(essay="", size="size = 88")})
+    with pytest.raises(UserError, match=r"No zeros.*Di Gray"):
+        term.filled("canvas", gradebook(), with_zeros=True)
+    term.accept("di")
+    assert term.filled("canvas", gradebook(), with_zeros=True) == gradebook(7, 5, 7, 7, 0)
+
+
 def test_an_excusal_an_adjustment_and_a_leaver_are_the_same_everywhere(term, capsys):
     term.decide(decisions.excuse, "ann", True)
     term.decide(decisions.excuse, "di", True)
