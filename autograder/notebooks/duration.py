@@ -2,7 +2,7 @@
 
 import re
 
-from autograder.notebooks.cells import FOLDED, Cell, Role, core_end
+from autograder.notebooks.cells import FOLDED, SLIDE_ONLY_TAG, Cell, Role, core_end
 
 _WORDS_A_MINUTE = 130
 # In minutes.
@@ -35,6 +35,8 @@ def with_less_time(text: str, minutes: float) -> str:
 
 
 def _minutes_for(cell: Cell) -> float:
+    if SLIDE_ONLY_TAG in cell.tags:
+        return 0
     if cell.is_manual:
         return _FOR_A_WRITTEN_ANSWER
     if cell.role is Role.PROSE:

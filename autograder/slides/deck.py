@@ -56,6 +56,7 @@ class _Builder:
         self._exhibits = exhibits
         self._is_tagged = is_tagged(notebook)
         self._exercises = {exercise.answer: exercise for exercise in notebook.exercises}
+        self._beside_text = {name for cell in notebook.released for name in cell.tagged(_BESIDE)}
         self._sections = titles(notebook.released, deepest=2)
         self._headings = _headings(notebook)
         self._deck = Deck([_title_slide(notebook)], [])
@@ -68,6 +69,8 @@ class _Builder:
         if position in self._exercises:
             self._hand_over(self._exercises[position])
         elif cell.role is Role.GIVEN:
+            if cell.name in self._beside_text and "slide" not in cell.tags:
+                return
             if is_slide or (not self._is_tagged and self._exhibits.has_picture(position)):
                 self._add_outputs(position)
         elif cell.role is Role.PROSE and is_slide:

@@ -16,6 +16,7 @@ TWO_LINES = "def f(x):\n    ### BEGIN SOLUTION\n    # a note\n    y = x\n\n    r
     [
         (Cell("markdown", "word " * 260), 2),
         (Cell("markdown", "<details>" + "word " * 260 + "$$x$$</details>"), 0),
+        (Cell("markdown", "word " * 260, tags=("slide-only",)), 0),
         (Cell("markdown", "$$a = b$$\n\n$$\nc = d\n$$"), 3),
         (Cell("code", "plot()", pictures=("one", "two")), 2),
         (Cell("code", TWO_LINES, nbgrader=ANSWER), 6),

@@ -85,6 +85,15 @@ def test_a_slide_only_cell_is_in_the_deck_beside_its_table_and_not_in_the_notebo
     assert "FOR THE ROOM" not in json.dumps(quiz.lesson.notebooks[0].released_file)
 
 
+@pytest.mark.parametrize(("tag", "times"), [("slide-only", 1), ("slide", 2)])
+def test_a_table_beside_text_is_also_shown_alone_only_if_tagged_slide(quiz, tag, times):
+    table = cell("heights", "trees", tags=[tag])
+    table.outputs = [new_output("display_data", {"text/html": "<table><td>TALL</td></table>"})]
+    cells = [prose("# Trees"), table, prose("**Oaks.** High.", "slide", "beside:heights")]
+    write_solution(quiz.root, quiz.name, cells)
+    assert write_slides(quiz.course, "quiz").read_text(encoding="utf-8").count("TALL") == times
+
+
 def test_linked_pictures_are_embedded_or_named(quiz, capsys):
     text = (
         '![a](my%20oak.png) <img src="my oak.png"> ![b](gone.png) ![c](https://example.org/c.png)'
