@@ -61,7 +61,8 @@ def show_status(course: Course) -> None:
                 [name, _due(opened, name), *(progress[name].cells if name in progress else idle)]
             )
         known = opened.class_list
-        left = f", and {len(known.leavers)} left" if known.leavers else ""
+        leavers = known.leavers & known.students.keys()
+        left = f", and {len(leavers)} left" if leavers else ""
         print(f"The class has {len(known.individuals())}{left}.\n")
         _print_table(rows)
         print(f"\nNext, {_next_step(opened, names, progress)}")
@@ -88,7 +89,9 @@ def _next_step(opened: OpenCourse, names: list[str], progress: dict[str, Progres
                 "ask again for the work that could not be graded, or give it a total: pca-course "
                 f"accept {name} STUDENT --score NUMBER"
             )
-    waiting = [name for name in names if name not in progress]
+    # A lesson that the class has gone past is offered last.
+    latest = max(progress, default="")
+    waiting = sorted((name for name in names if name not in progress), key=lambda n: n < latest)
     if not waiting:
         return (
             "export the term's totals: pca-course export" if names else "see: pca-course new --help"

@@ -196,6 +196,8 @@ class ClassList:
             self._unlisted.add(new)
         self.students[new] = replace(_combined(gone, self.get(new)), id=new)
         self._unlisted.discard(old)
+        if was_listed and old not in self.leavers:  # a leaver who came back under another id
+            self.leavers.discard(new)
         self._aliases = {a: new if own == old else own for a, own in self._aliases.items()}
         self._aliases[old.casefold()] = new
         self._aliases.pop(new.casefold(), None)

@@ -186,16 +186,21 @@ def test_a_command_happens_whole_or_not_at_all(term, tmp_path, name, stride):
 
 
 @pytest.mark.slow
-def test_a_next_term_that_fails_leaves_an_empty_folder(term, tmp_path):
+def test_next_terms_folder_is_made_whole_or_left_empty(term, tmp_path):
     quiz = copy_of(term, tmp_path / "copy", "")
     Tab(quiz).reprice("1", -2)
     before = state_of(quiz)
     with failing_at(tmp_path / "whole", None) as whole:
         start_next_term(tmp_path / "whole", quiz.root)
     for number in range(1, whole.writes + 1, 3):
-        with failing_at(tmp_path / "next", number), pytest.raises((OSError, UserError)):
-            start_next_term(tmp_path / "next", quiz.root)
-        assert not list((tmp_path / "next").glob("*")), number
+        root = tmp_path / f"next-{number}"
+        try:
+            with failing_at(root, number):
+                start_next_term(root, quiz.root)
+        except (OSError, UserError):
+            assert not list(root.glob("*")), number
+        else:  # a write that a library can do without
+            assert read_folder(root).keys() == read_folder(tmp_path / "whole").keys(), number
     assert state_of(quiz) == before
 
 

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from autograder.cli import app
 from autograder.commands.due import set_due_date
 from autograder.commands.excuse import excuse_student
+from autograder.commands.link import link_students
 from autograder.commands.roster import set_roster
 from autograder.commands.status import show_status
 from autograder.demo import downloads
@@ -65,6 +66,13 @@ def test_grading_says_when_work_is_a_leavers_or_its_roster_brings_them_back(term
     term.grade(roster=term.roster("id\ncy\n"))
     assert "Cy Fox (cy) had left, and is back" in capsys.readouterr().out
     assert term.marks()["cy"] == 7
+
+
+@pytest.mark.slow
+def test_a_leaver_who_comes_back_under_another_id_can_be_linked(term):
+    set_roster(term.course, term.roster("id,name\nbo,Bo Ek\nnew,Nan Ray\n"))
+    link_students(term.course, "new", "ann", term.launcher)
+    assert term.marks() == {"ann": 9, "bo": "1 to mark"}
 
 
 @pytest.mark.slow
