@@ -12,7 +12,7 @@ DOCS = Path(__file__).parent
 
 def main() -> None:
     page = (DOCS / "helpers.md").read_text("utf-8")
-    plots = page[page.index("## Plots") : page.index("## Your own file")]
+    plots = page[page.index("## Plots") : page.index("## Pictures to play with")]
     names: dict[str, Any] = {}
     exec("from pca_helpers import *", names)
     for sample, picture in re.findall(r"```python\n(.*?)```\s*(?:!\[.*?\]\((.*?)\))?", plots, re.S):

@@ -14,6 +14,8 @@ from pca_helpers.choosing import (
 from pca_helpers.decomposition import pca
 from pca_helpers.from_matrix import pca_from_matrix
 from pca_helpers.imputation import impute
+from pca_helpers.interactive.page import InteractivePicture
+from pca_helpers.interactive.pictures import drag_points, read_biplot, turn_cloud, turn_line
 from pca_helpers.loading import DATASETS, load_dataset
 from pca_helpers.outliers import distance_limits
 from pca_helpers.plots.maps import (
@@ -36,6 +38,7 @@ __all__ = [
     "DATASETS",
     "Bootstrap",
     "InputError",
+    "InteractivePicture",
     "PCAResult",
     "PCRResult",
     "ParallelAnalysis",
@@ -45,6 +48,7 @@ __all__ = [
     "bootstrap",
     "compare_rules",
     "distance_limits",
+    "drag_points",
     "elbow",
     "impute",
     "kaiser",
@@ -62,6 +66,9 @@ __all__ = [
     "plot_outliers",
     "plot_scores",
     "plot_scree",
+    "read_biplot",
     "read_table",
+    "turn_cloud",
+    "turn_line",
     "variance_threshold",
 ]

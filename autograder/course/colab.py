@@ -35,6 +35,7 @@ _IN_A_NOTEBOOK = (
     "assignment/",
     "common/",
 )
+_CODE_SUFFIXES = (".py", ".js", ".css", ".html")  # the interactive pictures run in the browser
 _LINE_LENGTH = 120
 
 
@@ -94,7 +95,7 @@ def _code() -> dict[str, bytes]:
         f"autograder/{name}": ours[name] for name in ours if name.startswith(_IN_A_NOTEBOOK)
     }
     code["colab_folder.py"] = ours["course/colab_folder.py"]
-    return {name: content for name, content in code.items() if name.endswith(".py")}
+    return {name: content for name, content in code.items() if name.endswith(_CODE_SUFFIXES)}
 
 
 def _data_for(notebook: Notebook, files: Mapping[str, bytes]) -> dict[str, bytes]:

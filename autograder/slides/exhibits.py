@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import nh3
+from bs4 import BeautifulSoup
 
 from autograder.course.saved_outputs import SavedCell
 from autograder.notebooks.cells import Cell, Role
@@ -12,8 +13,16 @@ from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.skipping import must_run
 from autograder.slides.room import Drawing, Picture, draw_for_the_room
 
-_CAPTION = re.compile(r"\A# *((?:Figure|Table): *)?(.+)\n")
+_CAPTION = re.compile(r"\A# *((?:Figure|Table|Picture): *)?(.+)\n")
 _MOST_LINES_OF_CODE = 10
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One of pca_helpers' interactive pictures. `page` is HTML that must stay in a sandbox."""
+
+    title: str
+    page: str
 
 
 @dataclass
@@ -28,6 +37,7 @@ class Exhibit:
     picture: Picture | None = None
     number: int = 0  # which of the cell's pictures it is
     notes: list[str] = field(default_factory=list)
+    frame: Frame | None = None
 
 
 class Exhibits:
@@ -43,7 +53,7 @@ class Exhibits:
 
     def has_picture(self, position: int) -> bool:
         shown = self._outputs(position)
-        return bool(shown and shown.pictures)
+        return bool(shown and (shown.pictures or _frames(shown)))
 
     def why_not_shown(self, position: int) -> str:
         """Return why this cell can have no slide, if it cannot."""
@@ -73,6 +83,7 @@ class Exhibits:
             Exhibit(position, caption, picture=Picture(address), number=number, notes=notes)
             for number, address in enumerate(shown.pictures)
         ]
+        exhibits += [Exhibit(position, caption, notes=notes, frame=each) for each in _frames(shown)]
         if tables or not exhibits:
             exhibits.append(Exhibit(position, caption, code, printed, tables))
         return exhibits
@@ -112,6 +123,15 @@ def _caption_and_code(cell: Cell) -> tuple[str, str]:
     is_machinery = "collapsed" in cell.tags or bool(caption and caption[1])
     is_read = not is_machinery and len(code.splitlines()) <= _MOST_LINES_OF_CODE
     return caption[2] if caption else "", code.strip() if is_read else ""
+
+
+def _frames(shown: SavedCell) -> list[Frame]:
+    pages = (output.get("data", {}).get("text/html", "") for output in shown.outputs)
+    return [
+        Frame(str(frame.get("title", "")), str(frame["srcdoc"]))
+        for page in pages
+        for frame in BeautifulSoup(page, "html.parser").select("iframe.pca-picture[srcdoc]")
+    ]
 
 
 def _printed_and_tables(shown: SavedCell) -> tuple[str, list[str]]:

@@ -133,7 +133,7 @@ def biplot(
     """
     points, arrows = biplot_coordinates(fit, components, scale)
     _refuse_weighted_ellipses(fit, ellipses)
-    arrows = _leading(fit, arrows, top)
+    arrows = leading_arrows(fit, arrows, top)
     named = named_rows(points, labels, groups)
     side = 6.6 if len(named) > 25 else 5.6
     ax = axes_for(ax, side + 1 + min(widest(arrows.index) / 60, 2.5), side)
@@ -166,7 +166,7 @@ def plot_correlation_circle(
     from matplotlib import colormaps, colors
 
     names = _pair(fit, components)
-    arrows = _leading(fit, fit.correlations[names].dropna(), top)
+    arrows = leading_arrows(fit, fit.correlations[names].dropna(), top)
     ax = _plane(fit, names, axes_for(ax, 6.4 + min(widest(arrows.index) / 45, 3), 5.2))
     ax.plot(*CIRCLE.T, color=GREY, linewidth=0.8)
     shares = fit.contributions_to(*names)[arrows.index]
@@ -249,6 +249,7 @@ def _frame(ax: Axes, tips: Array, names: list[Annotation]) -> None:
     ax.autoscale_view()
 
 
-def _leading(fit: Components, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
+def leading_arrows(fit: Components, arrows: pd.DataFrame, top: int) -> pd.DataFrame:
+    """Return the `top` arrows, of the variables that contribute most to their plane."""
     shares = fit.contributions_to(*arrows.columns)[arrows.index]
     return arrows.loc[shares.nlargest(whole_number(top, "top", 1, 1000)).index]

@@ -80,6 +80,15 @@ function onKey(event) {
   else show({ home: 0, end: slides.length - 1 }[key] ?? now);
 }
 
+// An interactive picture that has the focus passes on the keys that are not for it.
+function onKeyFromPicture({ source, data }) {
+  const frame = [...document.querySelectorAll("iframe")].find((each) => each.contentWindow === source);
+  if (!frame) return;
+  frame.blur();
+  focus();
+  onKey({ key: data.key });
+}
+
 const showAddressed = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
 for (const slide of slides) {
   slide.onclick = (event) => {
@@ -88,6 +97,7 @@ for (const slide of slides) {
 }
 onload = () => document.fonts.ready.then(fitSlides);
 onkeydown = onKey;
+onmessage = onKeyFromPicture;
 onresize = () => show(now);
 onhashchange = showAddressed;
 showAddressed();
