@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
@@ -67,22 +67,32 @@ def mark_and_copy(course: Course, name: str, size: int) -> None:
         state.opened.commit()
 
 
-def measure(page: Page, address: str, server: psutil.Process) -> dict[str, list[list[float]]]:
-    """Return the seconds that each step of an appeal took, on the clock and in the server."""
+def cpu_seconds() -> float:
+    """Return what the server and the browser have used so far, with their ended processes."""
+    used = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            used += sum(process.cpu_times()[:4])
+    return used
+
+
+def measure(page: Page, address: str) -> dict[str, list[list[float]]]:
+    """Return the seconds that each step of an appeal took, on the clock and in CPU time."""
     times = defaultdict(list)
 
     @contextmanager
     def timed(step: str) -> Iterator[None]:
+        used = cpu_seconds()
         started = time.perf_counter()
-        used = sum(server.cpu_times()[:2])
         yield
         page.evaluate(_NEXT_FRAME)
-        times[step].append([time.perf_counter() - started, sum(server.cpu_times()[:2]) - used])
+        times[step].append([time.perf_counter() - started, cpu_seconds() - used])
 
     for number in range(1, REPEATS + 1):
         with timed("Open the class"):
             page.goto(address)
         page.keyboard.type(login(number))
+        page.evaluate(_NEXT_FRAME)
         with timed("Open a student"), page.expect_navigation():
             page.keyboard.press("Enter")
         page.locator("#evidence:not([data-pending])").wait_for(state="attached")
@@ -107,11 +117,11 @@ def main(size: int = 600) -> None:
             address = address_of(server, root)
             print(f"{size} students, {len(LESSONS)} lessons.")
             print(f"From the command to its address: {time.perf_counter() - started:.1f} s")
-            times = measure(page, address, psutil.Process(server.pid))
+            times = measure(page, address)
         finally:
             server.kill()  # Ctrl-C would write the whole class's feedback, which is not measured
             server.wait()
-    print("| Step | Median (s) | Worst (s) | The server's CPU, median (s) |")
+    print("| Step | Median (s) | Worst (s) | CPU of server and browser, median (s) |")
     for step, pairs in times.items():
         clock, cpu = zip(*pairs, strict=True)
         figures = statistics.median(clock), max(clock), statistics.median(cpu)

@@ -73,6 +73,10 @@ class Records:
         rows = select(_RECORDS.c.key, _RECORDS.c.value).filter_by(lesson=self._lesson, kind=kind)
         return {key: from_json(shape, value) for key, value in self._db.execute(rows)}
 
+    def has(self, kind: str) -> bool:
+        rows = select(_RECORDS.c.key).filter_by(lesson=self._lesson, kind=kind)
+        return self._db.scalar(rows.limit(1)) is not None
+
     def put(self, kind: str, key: str, value: Any) -> None:
         """Store a record, or delete it if `value` is None."""
         place = {"lesson": self._lesson, "kind": kind, "key": key}

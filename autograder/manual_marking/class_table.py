@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.common.errors import UserError
+from autograder.gradebook.database import Records
 from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.standings import Standing, by_student
 from autograder.manual_marking.course_cache import CourseCache
@@ -61,16 +62,16 @@ def lessons_in_use(opened: OpenCourse) -> dict[str, str]:
 
 
 def _columns_of(opened: OpenCourse, cache: CourseCache) -> list[Column]:
-    columns = []
-    for lesson_id, name in lessons_in_use(opened).items():
-        column = Column(lesson_id, name)
+    """Return the lessons that have submissions or, before there are any, all of them."""
+    every = [Column(lesson_id, name) for lesson_id, name in lessons_in_use(opened).items()]
+    columns = [each for each in every if Records(opened.db, each.id).has("submission")]
+    for column in columns:
         try:
-            found = by_student(cache.standings(opened, lesson_id))
+            found = by_student(cache.standings(opened, column.id))
             column.standings = {each.student.id: each for each in found}
         except UserError as error:
             column.problem = str(error)
-        columns.append(column)
-    return columns
+    return columns or every
 
 
 def _students_of(opened: OpenCourse, columns: list[Column]) -> list[Student]:

@@ -53,6 +53,10 @@ class CourseCache:
         self._known[lesson_id].standings = found
         return found
 
+    def keep(self, lesson_id: str, found: list[Standing]) -> None:
+        """Take a lesson's standings, with the leavers', from the change that has just made them."""
+        self._known[lesson_id].standings = found
+
     @contextmanager
     def changing(self, lesson_id: str) -> Iterator[None]:
         """Take what is written meanwhile to concern this lesson only."""

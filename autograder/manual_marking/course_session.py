@@ -107,18 +107,21 @@ class CourseSession:
         """Save one change, and rewrite the feedback. Return the page's parts, and any refusal."""
         with self._cache.changing(lesson), self._student(lesson, student, is_writing=True) as own:
             opened = own.state.opened
-            reply = {}
+            reply: Json = {}
             try:
                 self._apply(own, change)
             except UserError as error:
                 opened.db.rollback()
                 reply["refused"] = str(error)
             else:
-                opened.commit()
                 self.changed.add(lesson)
+                with _after_saving(reply):
+                    opened.commit()
             now = StudentLesson(opened.reopen(own.state.lesson), student, self._marker)
+            self._cache.keep(lesson, now.everyone)
             if "refused" not in reply:
-                reply["warning"] = _write_feedback(now)
+                with _after_saving(reply):
+                    _write_feedback(now)
             return reply | {"html": self._parts(now, token)}
 
     def _apply(self, own: StudentLesson, change: StudentChange) -> None:
@@ -134,18 +137,22 @@ class CourseSession:
             self._grade(own.state, own.holder)
 
 
-def _write_feedback(own: StudentLesson) -> str:
-    """Return what went wrong, if anything did. The change has been saved all the same."""
-    state = own.state
-    own_submission = state.ledger.of(own.student.id)
+@contextmanager
+def _after_saving(reply: Json) -> Iterator[None]:
+    """Files are written after the record, so one that fails does not mean that nothing is saved."""
     try:
-        if not (own_submission.attempts or own_submission.given):  # a total was taken back
-            folder = state.course.students_folder("feedback", own.student.id, state.lesson.name)
-            for page in folder.glob("*.html"):
-                page.unlink()
-        for standing in own.everyone:
-            if standing.student.id in (own.holder, own.student.id) and not standing.has_left:
-                Feedback(standing, own.book.rubrics).write()
-    except (UserError, OSError) as error:
-        return f"The change is saved, but the feedback could not be written: {error}"
-    return ""
+        yield
+    except OSError as error:
+        reply["warning"] = f"The change is saved, but a file could not be written: {error}"
+
+
+def _write_feedback(own: StudentLesson) -> None:
+    state = own.state
+    submission = state.ledger.of(own.student.id)
+    if not (submission.attempts or submission.given):  # a total may have been taken back
+        folder = state.course.students_folder("feedback", own.student.id, state.lesson.name)
+        for page in folder.glob("*.html"):
+            page.unlink()
+    for standing in own.everyone:
+        if standing.student.id in (own.holder, own.student.id) and not standing.has_left:
+            Feedback(standing, own.book.rubrics).write()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from autograder.common.file_names import EXCHANGE_FILES
-from autograder.common.limits import Limits
 from autograder.course.finding_notebook import is_notebook
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.manual_marking.related_work import picture_address
@@ -31,6 +30,7 @@ _STAND_IN = re.compile(r"<[^\n]*>|\s*")  # the text of an object that has only a
 @dataclass(frozen=True)
 class SavedWork:
     work: Work
+    is_own: bool  # whether it is not one of the lesson's cells, as that now stands
     not_drawn: list[str]  # what each output that is left out is
 
 
@@ -48,11 +48,11 @@ class SavedFile:
 def files_of(state: OpenLesson, sources: dict[str, Attempt]) -> list[SavedFile]:
     """Return these files, each from its attempt, with the notebooks first."""
     names = sorted(sources.keys() - set(EXCHANGE_FILES), key=lambda n: (not is_notebook(n), n))
+    return [_read(state, name, state.store.folder_of(sources[name]) / name) for name in names]
+
+
+def _read(state: OpenLesson, name: str, path: Path) -> SavedFile:
     limits = state.course.limits
-    return [_read(name, state.store.folder_of(sources[name]) / name, limits) for name in names]
-
-
-def _read(name: str, path: Path, limits: Limits) -> SavedFile:
     try:
         if not is_notebook(name):
             return SavedFile(name, path, picture=picture_address(name, path))
@@ -60,6 +60,7 @@ def _read(name: str, path: Path, limits: Limits) -> SavedFile:
     except (Unreadable, OSError) as cause:
         return SavedFile(name, path, problem=str(cause))
     outputs = Outputs(limits)
+    given = {cell.text for notebook in state.lesson.notebooks for cell in notebook.released}
     shown = []
     for cell, saved in cells:
         not_drawn = []
@@ -69,7 +70,7 @@ def _read(name: str, path: Path, limits: Limits) -> SavedFile:
             else:
                 outputs.add(_as_the_sandbox_gives(output))
         work = Work(cell.kind, cell.source, outputs.take())
-        shown.append(SavedWork(work, list(dict.fromkeys(not_drawn))))
+        shown.append(SavedWork(work, cell.text not in given, list(dict.fromkeys(not_drawn))))
     return SavedFile(name, path, shown)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.checks.engine.verdict import State
 from autograder.common.errors import UserError
 from autograder.gradebook.lateness import handed_in_at
 from autograder.gradebook.open_lesson import StudentsWork
@@ -33,14 +32,6 @@ class MarkedCell:
     verdict: AutomaticMark
     rubric: Rubric
     rivals: list[tuple[ReturnedMark, float | None]]  # markers' marks to weigh, with their scores
-
-    @property
-    def sign(self) -> str:
-        if self.score.needs_marking or (
-            self.verdict.state == State.UNATTEMPTED and not self.score.score
-        ):
-            return "○"
-        return "✔" if self.score.score >= self.question.points else "◐" if self.score.score else "✘"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 import pytest
 from browser_support import press, sees, serving
 from course_support import AUTOMATIC, run, scores_in
-from marking_support import hand_in
+from marking_support import Tab, hand_in, send_back, split, ticked
 
 from autograder.commands.grade import grade_lesson
 from autograder.commands.mark import merge_marks, split_marking
@@ -143,6 +143,28 @@ def test_a_regrade_under_an_open_page(quiz, page, tmp_path):
         press(page, "k")
         sees(page, "#status", "Saved")
     assert_all_agree(quiz, {first: 3, second: 2})
+
+
+def test_both_marks_are_shown_and_an_old_comment_is_kept_apart(quiz, page, tmp_path):
+    hand_in(quiz, ann="Size.")
+    quiz.score(quiz.worked(size="size = 5", essay="Size."))
+    (share,) = split(quiz, "first")
+    tab = Tab(quiz)
+    tab.mark("ann", ticked(adjust=1, comment="You counted columns."), "quiz/counted")
+    tab.mark("ann", ticked("full", comment="Mine."))
+    send_back(quiz, share, ticked("1", comment="Theirs."))
+    quiz.score(quiz.worked(essay="Size."))
+    with serving("mark", "quiz", cwd=quiz.root, home=tmp_path) as address:
+        page.goto(address)
+        sees(page, "#notice", "first gave 2")
+        press(page, "t", "Enter")
+        sees(page, "#notice", "given 1 by hand, and now gets 2 of 2 automatically")
+        sees(page, "#notice", re.compile("earlier answer.*You counted columns"))
+        assert page.locator("#comment").input_value() == ""
+        press(page, "t")
+        sees(page, "#status", "Saved")
+    assert_all_agree(quiz, {"ann": 2})
+    assert all(comment in quiz.feedback() for comment in ("Mine.", "Theirs."))
 
 
 def test_three_markers_files_are_merged(quiz, open_browser, tmp_path):

@@ -5,7 +5,7 @@ const SEARCH_POLL_MS = 500;
 const GRADING_PATIENCE_MS = 600000; // choosing an attempt runs the student's notebook
 
 // Requests go one at a time, so that each key acts on what the one before it left.
-let queue = Promise.resolve(), unsent = 0;
+let queue = Promise.resolve(), unsent = 0, refusals = 0;
 const later = (work) => (queue = queue.then(work).catch((error) => alarm(error.message)));
 
 function alarm(text) {
@@ -19,18 +19,32 @@ const remember = (root) => partsIn(root).forEach((part) => servedAs.set(part, pa
 const exercises = (root = document) => [...root.querySelectorAll(".exercise")];
 const idsIn = (root) => String(exercises(root).map((exercise) => exercise.id));
 
-// Only the parts that differ are replaced, so what is being typed in the others stays.
+const fieldsIn = (root) => [...root.querySelectorAll("input, textarea")];
+const entered = (field) => (field.type === "checkbox" ? "checked" : "value");
+const savedAs = new WeakMap(); // what each field held when its form was last saved
+const isTypedIn = (field) =>
+  field[entered(field)] !== (savedAs.get(field) ?? (field.type === "checkbox" ? field.defaultChecked : field.defaultValue));
+
+// Typing carries on in the new part, as its next letter would otherwise be taken for a command.
+function replacePart(old, part) {
+  const focused = document.activeElement, hadFocus = old.contains(focused);
+  const twinOf = (field) => fieldsIn(part).find((each) => each.name === field.name && each.form.dataset.target === field.form.dataset.target);
+  for (const field of fieldsIn(old).filter(isTypedIn)) Object.assign(twinOf(field) ?? {}, { [entered(field)]: field[entered(field)] });
+  const twin = fieldsIn(old).includes(focused) && twinOf(focused), { selectionStart, selectionEnd } = focused;
+  old.replaceWith(part);
+  if (hadFocus) (twin || part).focus({ preventScroll: true });
+  if (twin && selectionStart !== null) twin.setSelectionRange(selectionStart, selectionEnd);
+}
+
 function showParts(html) {
   const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
-  const focused = document.activeElement, focusedPart = focused.closest("[data-part]")?.id;
   const keepsExercises = idsIn(fresh) === idsIn(document) && exercises().length > 0;
   remember(fresh);
   for (const part of partsIn(fresh)) {
     const old = $(part.id);
-    if (!old || old === part || (part.id === "answers" && keepsExercises)) continue;
-    if (servedAs.get(old) !== servedAs.get(part)) old.replaceWith(part);
+    if (!old || (part.id === "answers" && keepsExercises)) continue;
+    if (servedAs.get(old) !== servedAs.get(part)) replacePart(old, part);
   }
-  if (!focused.isConnected) $(focusedPart)?.focus({ preventScroll: true });
   choose(chosen());
 }
 
@@ -43,36 +57,34 @@ async function showEvidence() {
 
 const watchEvidence = () => $("evidence").matches("[data-pending]") && showEvidence().catch((error) => alarm(error.message));
 
-// Returns whether the change was saved.
-async function send(change, saved) {
+async function send(change, said, fields = []) {
   $("status").textContent = change.setting === "attempt" ? "Grading…" : "Saving…";
+  const sent = fields.map((field) => field[entered(field)]);
   const reply = await ask("change", { student }, change, GRADING_PATIENCE_MS).catch((error) => ({ refused: error.message }));
+  if (reply.refused) refusals += 1;
+  else fields.forEach((field, at) => savedAs.set(field, sent[at]));
   if (reply.html) showParts(reply.html);
-  $("status").textContent = reply.refused ? "" : saved;
+  $("status").textContent = reply.refused ? "" : said;
   alarm(reply.refused ? `NOT SAVED. ${reply.refused}` : reply.warning);
   if (reply.html) watchEvidence();
-  return !reply.refused;
 }
 
-function submit(form, button) {
-  if (form.ariaBusy) return;
-  const fields = Object.fromEntries(new FormData(form, button)), part = form.closest("[data-part]").id;
-  const field = document.activeElement.name;
-  form.ariaBusy = "true";
+function submit(pressed, button) {
+  if (pressed.ariaBusy && !fieldsIn(pressed).some(isTypedIn)) return; // a double click
+  const { setting, target } = pressed.dataset, typedIn = document.activeElement.name, refusedBefore = refusals;
+  // A change that is still on its way may replace the form.
+  const form = () => [...document.forms].find(({ dataset }) => dataset.setting === setting && dataset.target === target) ?? pressed;
+  pressed.ariaBusy = "true";
   unsent += 1;
   $("status").textContent = "Saving…";
   document.activeElement.blur();
   later(async () => {
-    const isSaved = await send({ ...form.dataset, fields }, "Saved");
-    form.ariaBusy = null;
+    const fields = { ...Object.fromEntries(new FormData(form())), ...(button?.name && { [button.name]: button.value }) };
+    // After a refusal, nothing more is sent until that has been read.
+    if (refusals === refusedBefore) await send({ ...form().dataset, fields }, "Saved", fieldsIn(form()));
+    pressed.ariaBusy = null;
     unsent -= 1;
-    if (isSaved) return form.reset();
-    // What was typed is not lost, even if the form has been replaced.
-    for (const input of $(part)?.querySelectorAll("input, textarea") ?? []) {
-      if (input.type === "checkbox") input.checked = input.name in fields;
-      else input.value = fields[input.name] ?? "";
-      if (input.name === field) input.focus();
-    }
+    if (refusals > refusedBefore && document.activeElement === document.body) fieldsIn(form()).find((each) => each.name === typedIn)?.focus();
   });
 }
 
@@ -117,10 +129,11 @@ function turn(by) {
   if (option) later(() => location.assign(option.value));
 }
 
-function use(key) {
+// A button then takes Enter, so that no stray letter can excuse anyone.
+function reach(key) {
   const control = document.querySelector(`[data-key="${key}"]`);
-  if (control?.tagName === "INPUT") control.select();
-  else later(() => document.querySelector(`[data-key="${key}"]`)?.click());
+  control?.focus();
+  control?.select?.();
 }
 
 const KEYS = {
@@ -134,7 +147,7 @@ const KEYS = {
   "[": () => turn(-1),
   "]": () => turn(1),
   "/": () => later(() => $("to-class").click()),
-  ...Object.fromEntries([..."aetgxh"].map((key) => [key, () => use(key)])),
+  ...Object.fromEntries([..."aetgxh"].map((key) => [key, () => reach(key)])),
 };
 
 function keyInField(event) {
@@ -177,9 +190,8 @@ addEventListener("change", ({ target }) => {
   score.value = Math.round(Math.max(0, Math.min(most, from + (target.checked ? points : -points))) * 1e4) / 1e4;
 });
 
-const isTypedIn = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
 addEventListener("beforeunload", (event) => {
-  if (unsent || [...document.querySelectorAll("input, textarea")].some(isTypedIn)) event.preventDefault();
+  if (unsent || fieldsIn(document).some(isTypedIn)) event.preventDefault();
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
