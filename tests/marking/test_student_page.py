@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from course_support import Quiz
 from marking_support import WITH_RUBRIC, StudentPage, Tab, course_session, hand_in, ticked
-from nbformat.v4 import new_code_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from autograder.commands.due import set_due_date
 from autograder.common.errors import UserError
@@ -191,6 +191,16 @@ def test_the_notebook_is_shown_as_it_was_saved_and_nothing_in_it_is_live(quiz):
     for text in ("How much is in PC1?", "MY OWN CELL", "SAVED <script>", "a Plotly", "draw HTML"):
         assert text in page.text("notebook")
     assert not page.html.select("main script, [onerror], #notebook form, #notebook img[src]")
+
+
+@pytest.mark.slow
+def test_an_answer_at_the_end_of_the_notebook_is_shown_under_its_question(quiz):
+    notebook = quiz.worked(essay="YOUR ANSWER HERE")
+    text = "PC1 is overall attainment, since all five loadings have one sign and much the same size."
+    notebook["cells"].append(new_markdown_cell(text))
+    quiz.score(notebook)
+    assert text in StudentPage(quiz, "ann").text("quiz/essay")
+    assert text in Tab(quiz).answers()["ann"]["html"]
 
 
 def test_the_marking_page_keeps_the_feedback_current_and_leaves_out_the_excused(term):
