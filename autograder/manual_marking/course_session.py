@@ -88,7 +88,7 @@ class CourseSession:
         with self._student(lesson, student) as own:
             values = record_values(own, self._evidence.about(own))
             files = saved_files(own, attempt)
-            return record_page("student", token=token, files=files, attempt=attempt, **values)
+            return record_page("student", token=token, files=files, **values)
 
     def student_parts(self, lesson: str, student: str, token: str) -> Json:
         """Return the parts of a student's page that can change, and look for evidence meanwhile."""
@@ -96,8 +96,10 @@ class CourseSession:
             self._evidence.start(own)
             return {"html": self._parts(own, token)}
 
-    def _parts(self, own: StudentLesson, token: str) -> str:
+    def _parts(self, own: StudentLesson, token: str, with_files: bool = False) -> str:
         values = record_values(own, self._evidence.about(own))
+        if with_files:
+            values["files"] = saved_files(own, "")
         return render("marking/student_parts.html", token=token, **values)
 
     def is_searching(self, lesson: str) -> bool:
@@ -107,6 +109,7 @@ class CourseSession:
         """Save one change, and rewrite the feedback. Return the page's parts, and any refusal."""
         with self._cache.changing(lesson), self._student(lesson, student, is_writing=True) as own:
             opened = own.state.opened
+            chosen = own.submission.chosen
             reply: Json = {}
             try:
                 self._apply(own, change)
@@ -122,7 +125,8 @@ class CourseSession:
             if "refused" not in reply:
                 with _after_saving(reply):
                     _write_feedback(now)
-            return reply | {"html": self._parts(now, token)}
+            has_other_files = now.submission.chosen != chosen
+            return reply | {"html": self._parts(now, token, has_other_files)}
 
     def _apply(self, own: StudentLesson, change: StudentChange) -> None:
         if change.undo:

@@ -39,6 +39,7 @@ class SavedFile:
     """A notebook has `cells`, unless there is a `problem`. Any other file may be a picture."""
 
     name: str
+    attempt: Attempt
     path: Path
     cells: list[SavedWork] = field(default_factory=list)
     problem: str = ""
@@ -48,17 +49,18 @@ class SavedFile:
 def files_of(state: OpenLesson, sources: dict[str, Attempt]) -> list[SavedFile]:
     """Return these files, each from its attempt, with the notebooks first."""
     names = sorted(sources.keys() - set(EXCHANGE_FILES), key=lambda n: (not is_notebook(n), n))
-    return [_read(state, name, state.store.folder_of(sources[name]) / name) for name in names]
+    return [_read(state, name, sources[name]) for name in names]
 
 
-def _read(state: OpenLesson, name: str, path: Path) -> SavedFile:
+def _read(state: OpenLesson, name: str, attempt: Attempt) -> SavedFile:
+    path = state.store.folder_of(attempt) / name
     limits = state.course.limits
     try:
         if not is_notebook(name):
-            return SavedFile(name, path, picture=picture_address(name, path))
+            return SavedFile(name, attempt, path, picture=picture_address(name, path))
         cells = read_with_outputs(path.read_bytes(), limits)
     except (Unreadable, OSError) as cause:
-        return SavedFile(name, path, problem=str(cause))
+        return SavedFile(name, attempt, path, problem=str(cause))
     outputs = Outputs(limits)
     given = {cell.text for notebook in state.lesson.notebooks for cell in notebook.released}
     shown = []
@@ -71,7 +73,7 @@ def _read(state: OpenLesson, name: str, path: Path) -> SavedFile:
                 outputs.add(_as_the_sandbox_gives(output))
         work = Work(cell.kind, cell.source, outputs.take())
         shown.append(SavedWork(work, cell.text not in given, list(dict.fromkeys(not_drawn))))
-    return SavedFile(name, path, shown)
+    return SavedFile(name, attempt, path, shown)
 
 
 def _not_drawn(data: dict[str, Any]) -> str:

@@ -97,6 +97,7 @@ def test_a_second_split_leaves_alone_the_pages_that_are_out(quiz):
     assert (quiz.root / "marking/quiz-first.html").read_bytes() == page
 
 
+@pytest.mark.slow
 def test_only_another_score_is_a_disagreement_and_every_comment_is_kept(quiz):
     hand_in(quiz, ann="Size.", bob="Shape.")
     (share,) = split(quiz, "first")

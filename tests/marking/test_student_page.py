@@ -149,6 +149,7 @@ def test_an_attempt_is_chosen_and_graded_and_old_marks_are_shown_as_old(quiz):
     first = quiz.ledger.of("ann").attempts[0].key
     assert "Size." in StudentPage(quiz, "ann", attempt=first).text("notebook")
     assert not page.press("Count attempt 1")
+    assert "in attempt 1" in page.text("notebook")
     assert "<strong>9 / 10</strong>" in quiz.feedback()
     assert not page.save({COUNT: "1"})
     assert not page.undo()
@@ -196,7 +197,9 @@ def test_the_notebook_is_shown_as_it_was_saved_and_nothing_in_it_is_live(quiz):
 @pytest.mark.slow
 def test_an_answer_at_the_end_of_the_notebook_is_shown_under_its_question(quiz):
     notebook = quiz.worked(essay="YOUR ANSWER HERE")
-    text = "PC1 is overall attainment, since all five loadings have one sign and much the same size."
+    text = (
+        "PC1 is overall attainment, since all five loadings have one sign and much the same size."
+    )
     notebook["cells"].append(new_markdown_cell(text))
     quiz.score(notebook)
     assert text in StudentPage(quiz, "ann").text("quiz/essay")
