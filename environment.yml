@@ -12,7 +12,6 @@ dependencies:
   - hypothesis
   - ipywidgets
   - jupyterlab
-  - latex2mathml
   - matplotlib-base
   - mistune
   - nbgrader>=0.9.5,<0.10

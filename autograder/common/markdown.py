@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 import mistune
 import nh3
-from latex2mathml.converter import convert
+
+from autograder.common import maths
 
 _MOST_CHARACTERS = 50_000  # some Markdown takes quadratic time; an essay has a tenth of this
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
@@ -25,33 +26,16 @@ _WRAPPED = re.compile(r"^(.{80,}[\w,])<br>$", re.M)
 _VERBATIM = re.compile(
     r"(```.*?```|~~~.*?~~~|`[^`\n]+`|\$\$.*?\$\$|\$[^$\n]+\$|(?<=\n\n)(?: {4}[^\n]*\n?)+)", re.S
 )
-_MATHML = "math mi mn mo ms mtext mrow mfrac msqrt mroot msub msup msubsup munder mover munderover"
-_TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {
-    *_MATHML.split(),
-    "mtable",
-    "mtr",
-    "mtd",
-    "mspace",
-    "mstyle",
-}
-_ATTRIBUTES = {
-    "a": {"href"},
-    "img": {"src", "alt"},
-    "math": {"display"},
-    "mi": {"mathvariant"},
-    "mo": {"stretchy"},
-    "mover": {"accent"},
-    "mspace": {"width"},
-    "ol": {"start"},
-}
+_TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | maths.TAGS
+_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}} | maths.ATTRIBUTES
 
 
 class _Renderer(mistune.HTMLRenderer):
     def inline_math(self, text: str) -> str:
-        return _mathml(text, "inline")
+        return maths.as_mathml(text.replace(_STAR, "*"), is_displayed=False)
 
     def block_math(self, text: str) -> str:
-        return _mathml(text, "block")
+        return maths.as_mathml(text.replace(_STAR, "*"), is_displayed=True)
 
     def inline_html(self, html: str) -> str:
         return _shown_or_kept(html)
@@ -63,16 +47,6 @@ class _Renderer(mistune.HTMLRenderer):
 def _shown_or_kept(markup: str) -> str:
     """Show a tag that would be removed as text, so that no word of an answer is lost with it."""
     return _OPENING.sub(lambda m: "<" if m[1] in _TAGS else "&lt;", markup)
-
-
-def _mathml(latex: str, display: str) -> str:
-    latex = latex.replace(_STAR, "*")
-    try:
-        # Or a \cos\theta would be set as "acos θ".
-        latex = re.sub(r"(?<=\w) *(\\(?:sin|cos|tan|log|exp)\b)", r"\\,\1", latex)
-        return convert(latex, display=display) if len(latex) < 2000 else html.escape(latex)
-    except Exception:
-        return f"<code>{html.escape(latex)}</code>"
 
 
 def _address(tag: str, attribute: str, value: str) -> str | None:
@@ -136,6 +110,7 @@ def _safe_html(source: str, parse: Any) -> str:
         tags=_TAGS,
         attributes=_ATTRIBUTES,
         attribute_filter=_address,
+        filter_style_properties=maths.STYLES,
         url_schemes={"http", "https", "data"},
     )
     return re.sub(

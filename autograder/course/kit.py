@@ -20,7 +20,7 @@ from pca_helpers.loading import DATA_FOLDER
 
 # What only the layers above `student` import.
 _FOR_INSTRUCTORS = re.compile(
-    r"(alembic|dateparser|filelock|latex2mathml|nbgrader|nh3|sqlalchemy)(?![\w-])", re.I
+    r"(alembic|dateparser|filelock|math-core|nbgrader|nh3|sqlalchemy)(?![\w-])", re.I
 )
 
 

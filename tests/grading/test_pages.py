@@ -103,3 +103,12 @@ def test_the_report_counts_mistakes_and_names_who_made_them(quiz):
     rows = [" ".join(row.text.split()) for row in BeautifulSoup(quiz.report(), "html.parser")("tr")]
     assert any(re.fullmatch(r"not scaled.* 2 Exercise 1 ann, bob", row) for row in rows)
     assert "Exercise 1 50 % 2.5 / 5" in rows
+
+
+def test_a_formula_loses_no_words_and_keeps_only_the_styles_of_its_layout():
+    assert "<mi>x</mi>" in as_html("$50 % x$")
+    assert r"<code>\unknown{&lt;}</code>" in as_html(r"$\unknown{<}$")
+    cell = (
+        '<math><mtable><mtr><mtd style="position: fixed; text-align: left">a</mtd></mtr></mtable>'
+    )
+    assert '<mtd style="text-align:left">' in as_html(cell)
