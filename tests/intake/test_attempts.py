@@ -110,8 +110,8 @@ def test_an_override_needs_confirming_when_another_cell_makes_the_answer_right(q
     assert quiz.totals() == {"ann": 0.5}
     quiz.score(notebook(88))
     assert quiz.totals() == {"ann": "1 to mark"}
-    quiz.accept("ann")
-    assert quiz.totals() == {"ann": 0.5 if field == "manual_score" else 2.5}
+    quiz.accept("ann")  # which cannot ask here, and so confirms no mark that would cost points
+    assert quiz.totals() == {"ann": "1 to mark" if field == "manual_score" else 2.5}
 
 
 @pytest.mark.parametrize("change", ["code", "data"])
