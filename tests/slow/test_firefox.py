@@ -2,7 +2,6 @@
 
 import shutil
 import socket
-import sys
 
 import pytest
 from course_support import AUTOMATIC, write_solution
@@ -40,8 +39,6 @@ def downloads(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def firefox(downloads, tmp_path_factory):
-    if sys.platform != "linux":
-        pytest.skip("Mozilla's driver is installed on Linux only")
     from marionette_driver.marionette import Marionette
 
     with socket.create_server(("127.0.0.1", 0)) as free:
