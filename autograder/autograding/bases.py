@@ -12,8 +12,8 @@ from autograder.running.work import NotebookResult, Work
 
 def bases_of(notebook: Notebook, result: NotebookResult, data: str | None) -> dict[str, Basis]:
     """Return a basis for each marked cell and each answer cell, by its id."""
-    untested = [notebook.released[at].name for at in sorted(notebook.untested_code)]
-    described = [work for name in untested for work in result.work.get(name, [])]
+    analysis = [notebook.released[at].name for at in sorted(notebook.own_analysis)]
+    described = [work for name in analysis for work in result.work.get(name, [])]
     code = _digest([*described, *(work for work in result.elsewhere if work.kind == "code")])
     bases = {}
     for exercise in notebook.exercises:

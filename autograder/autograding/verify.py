@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from autograder.assignment.tables import TABLES
 from autograder.checks.engine.verdict import FAILING, State
+from autograder.checks.kinds.own_data import ON_PRACTICE_DATA
 from autograder.common.limits import MB
 from autograder.course.folder import Course
 from autograder.course.inspecting import faults_in_text
@@ -18,7 +19,7 @@ from autograder.notebooks.cells import Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import Step
 from autograder.running.judge import judge_notebook
-from autograder.running.marks import Run
+from autograder.running.marks import AutomaticMark, Run
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import errors_in
 from pca_helpers.loading import DATA_FOLDER
@@ -116,7 +117,7 @@ def _failures(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
             where = _where(lesson, notebook, at)
             if at in run.faulty_tests:
                 failed.append(f"{where}: the test itself fails, with {run.faulty_tests[at]}.")
-            elif mark.score != test.points or mark.state in FAILING:
+            elif not _is_right_for_a_solution(mark, test):
                 advice = f"Correct it, or the test. {mark.message}".strip()
                 failed.append(f"{where}: the solution does not pass. {advice}")
         if failed:
@@ -125,6 +126,12 @@ def _failures(course: Course, lesson: Lesson, launcher: Launcher) -> list[str]:
                 textwrap.indent(text.strip(), "    ") for text in (*run.errors[:3], *run.stops)
             ]
     return faults
+
+
+def _is_right_for_a_solution(mark: AutomaticMark, test: Cell) -> bool:
+    """Whether it has full marks, or lacks them only because a project's table must be one's own."""
+    has_full_marks = mark.score == test.points and mark.state not in FAILING
+    return has_full_marks or mark.mistake == ON_PRACTICE_DATA
 
 
 def solution_steps(notebook: Notebook, solved: bool = True) -> list[Step]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.assignment.variant import ID_NAME
+from autograder.checks.kinds.own_data import TABLE
 from autograder.notebooks.cells import Role
 from autograder.notebooks.guides import TYPICAL_MISTAKE, model_answer
 from autograder.notebooks.lesson_notebook import Notebook
@@ -33,7 +34,7 @@ def attempt(notebook: Notebook, seed: int, skill: float | None = None) -> Simula
     skill = rng.uniform(0.55, 1) if skill is None else skill
     worked = json.loads(json.dumps(notebook.released_file))
     wrong = set()
-    for cell, solution in zip(worked["cells"], notebook.solution, strict=True):
+    for at, (cell, solution) in enumerate(zip(worked["cells"], notebook.solution, strict=True)):
         if solution.role is not Role.ANSWER:
             continue
         answer = model_answer(solution.source)
@@ -51,10 +52,21 @@ def attempt(notebook: Notebook, seed: int, skill: float | None = None) -> Simula
             if not mistakes or rng.random() < 0.2:
                 continue
             answer = rng.choice(mistakes)
+        if at in notebook.on_own_table and TABLE in solution.defines:
+            answer += _own_table(seed)
         if solution.kind == "code":
             answer += f"\n# simulated student {seed}"
         cell["source"] = answer
     return SimulatedWork(worked, wrong)
+
+
+def _own_table(seed: int) -> str:
+    """Return code that makes a solution's practice table stand in for one of the student's own.
+
+    One factor for all the measurements keeps the sums among them, and so the typical mistakes.
+    """
+    factor = random.Random(seed).uniform(1.01, 1.1)
+    return f'\n{TABLE}[{TABLE}.select_dtypes("float").columns] *= {factor:.6f}'
 
 
 def automatic_points(notebook: Notebook, wrong: set[str]) -> float:

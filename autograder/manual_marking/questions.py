@@ -57,7 +57,7 @@ def _question(notebook: Notebook, exercise: Exercise, at: int, drawn: list[Saved
     cell = notebook.released[at]
     answer = notebook.solution[exercise.answer]
     guide = read_guide(notebook.solution[at] if cell.is_manual else answer)
-    if guide.figures is None and notebook.untested_code:  # the solution's are not the student's
+    if guide.figures is None and notebook.own_analysis:  # the solution's are not the student's
         guide = replace(guide, figures=())
     title = exercise.title
     if len(exercise.marked) > 1:
@@ -70,7 +70,7 @@ def _question(notebook: Notebook, exercise: Exercise, at: int, drawn: list[Saved
         points=cell.points or 0,
         is_written=cell.is_manual,
         is_code=answer.kind == "code",
-        is_on_own_work=bool(notebook.untested_code),
+        is_on_own_work=bool(notebook.own_analysis),
         prompt=lesson_html(exercise.prompt),
         figures=_figures(cell, guide, drawn) if cell.is_manual else [],
         guide=lesson_html(guide.advice),

@@ -10,6 +10,8 @@ from typing import Any
 from autograder.assignment.variant import Variant
 from autograder.notebooks.cells import Cell, Role, core_end, titles
 
+_OWN_TABLE_CHECK = re.compile(r"\bown_(table|analysis)\(")
+
 
 @dataclass
 class Exercise:
@@ -113,6 +115,20 @@ class Notebook:
             if self.released[exercise.answer].kind == "code"
             and all(self.released[at].role is not Role.TEST for at in exercise.marked)
         )
+
+    @cached_property
+    def on_own_table(self) -> frozenset[int]:
+        """The positions of the answers that are checked against a table that the student brings."""
+        return frozenset(
+            exercise.answer
+            for exercise in self.exercises
+            if any(_OWN_TABLE_CHECK.search(self.master[at].source) for at in exercise.marked)
+        )
+
+    @property
+    def own_analysis(self) -> frozenset[int]:
+        """The positions of the code answers that differ by student, which a report may describe."""
+        return self.untested_code | self.on_own_table
 
     def title_of(self, position: int) -> str:
         """Return the title of the exercise that a cell belongs to, or else its heading."""

@@ -113,7 +113,8 @@ def test_practice_is_corrected_and_never_passes_even_after_taking_logarithms():
     assert (right.state, right.mistake) == (State.WRONG, "practice data")
     wrong = on_pve(**logged, my_pve=work(np.log(arrests), scale=False).pve)
     assert wrong.state is State.WRONG
-    assert "is correct" not in wrong.message
+    assert right.message.startswith("Right, but on practice data.")
+    assert wrong.mistake != "practice data"
 
 
 @pytest.mark.parametrize(

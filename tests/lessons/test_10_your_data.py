@@ -1,6 +1,7 @@
 """The project gives points for a student's own table, and none for its Gapminder example."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from lesson_support import COURSE, ROOT, lesson
 from numpy.testing import assert_allclose
 
 from autograder.autograding.submission import Grader
+from autograder.autograding.verify import solution_faults
 from autograder.demo.damage import saved
 from autograder.demo.simulate import attempt
 from pca_helpers import load_dataset, pca, read_table
@@ -97,6 +99,45 @@ def test_right_work_on_the_example_earns_nothing_though_it_is_renamed_and_shuffl
     marks = paid_marks(launcher, files, reading, cleaning, "my_scale, my_k = True, 2")
     assert {mark.score for mark in marks} == {0}
     assert all("is for practice" in mark.message for mark in marks)
+
+
+@pytest.mark.slow
+def test_a_paste_of_the_public_solution_earns_nothing(launcher):
+    pasted = (ROOT / "solutions" / LESSON / f"{LESSON}.ipynb").read_bytes()
+    graded = Grader(lesson(LESSON), launcher, COURSE.limits).grade({"a.ipynb": pasted}, [])
+    tests = [cell for cell in lesson(LESSON).notebooks[0].master if not cell.is_manual]
+    marks = [graded.work[LESSON].marks[cell.name] for cell in tests if cell.points]
+    assert [(mark.score, mark.mistake) for mark in marks] == [(0, "practice data")] * 7
+
+
+@pytest.mark.slow
+def test_a_solution_that_is_wrong_on_the_practice_data_is_refused(launcher):
+    book = lesson(LESSON).notebooks[0]
+    cells = [
+        replace(cell, source=cell.source.replace("chosen.pve", "100 * chosen.pve"))
+        for cell in book.solution
+    ]
+    spoilt = replace(lesson(LESSON), notebooks=[replace(book, solution=cells)])
+    [fault] = solution_faults(COURSE, spoilt, launcher)
+    assert "(my-choices-pve): the solution does not pass" in fault
+
+
+@pytest.mark.slow
+def test_a_mark_on_the_report_must_be_confirmed_if_the_analysis_changes(launcher):
+    book = lesson(LESSON).notebooks[0]
+
+    def basis_with(changed, line):
+        notebook = attempt(book, seed=0, skill=1).notebook
+        notebook["cells"][book.positions[changed]]["source"] += f"\n{line}"
+        files = {"project.ipynb": saved(notebook)}
+        graded = Grader(lesson(LESSON), launcher, COURSE.limits).grade(files, [])
+        return graded.result.bases[book.cell_id(book.positions["report-before"])]
+
+    marked = basis_with("proposals", "")
+    assert marked.differs(basis_with("my-file", "my_table = my_table.iloc[20:]"))
+    assert marked.differs(basis_with("my-before", "my_data = my_data.iloc[:, 1:]"))
+    assert marked.differs(basis_with("my-choices", "my_k = 3"))
+    assert not marked.differs(basis_with("proposals", "sound_proposals = []"))
 
 
 def test_the_lesson_names_gapminder_so_that_the_colab_edition_can_recognise_it():

@@ -46,7 +46,7 @@ def test_the_front_page_is_not_stale():
 
 
 @every_lesson
-def test_the_solution_earns_full_marks_and_the_blank_none(name, launcher):
+def test_the_solution_is_right_and_the_blank_earns_nothing(name, launcher):
     checked, faults = check_lesson(COURSE, lesson(name), launcher)
     assert faults == []
     assert checked.needs == lesson(name).needs  # which `init` finds without running it

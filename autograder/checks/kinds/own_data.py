@@ -20,6 +20,9 @@ DATA = "my_data"
 SCALE = "my_scale"
 K = "my_k"
 
+# What a mark records as its mistake when the work is right, and only its table earns no credit.
+ON_PRACTICE_DATA = "practice data"
+
 _FEWEST_ROWS = 30
 _FEWEST_COLUMNS = 4
 
@@ -120,7 +123,7 @@ def _practice(name: str, table: pd.DataFrame) -> Verdict | None:
                 f"`{each}` holds the course's `{source}` data, which is for practice and earns no "
                 "points. For credit, read a table of your own, and run the cells again."
             )
-            return Mistake("practice data", "Your work here is correct.", advice).verdict()
+            return Mistake(ON_PRACTICE_DATA, "Right, but on practice data.", advice).verdict()
     return None
 
 
