@@ -38,6 +38,9 @@ def test_the_wheel_and_the_kit_that_it_makes(tmp_path):
     call(place / "env/bin/pip", "install", "-c", ROOT / "constraints.txt", wheel, cwd=place)
     command, course = place / "env/bin/pca-course", place / "démo 1"
 
+    picture = "import pca_helpers as ph; print(ph.turn_line([[0, 1], [1, 3], [2, 2]]).page())"
+    assert "class Plot" in call(place / "env/bin/python", "-c", picture, cwd=place)
+
     call(command, "demo", course.name, cwd=place)
     rows = read_csv(course / "exports/02-scor-marks.csv")
     assert len(rows) == len(list(course.glob("feedback/*/02-scor/02-scor.html"))) == 30
