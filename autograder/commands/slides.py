@@ -1,5 +1,6 @@
 """`pca-course slides`: write a lesson's deck."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.common.errors import UserError
@@ -15,13 +16,15 @@ from autograder.slides.deck import deck_of, is_tagged
 _HOW_TO_TAG = "To choose the slides, tag cells `slide` or `question`: see docs/slides.md."
 
 
-def write_slides(course: Course, name: str, output: Path | None = None) -> Path:
+def write_slides(
+    course: Course, name: str, output: Path | None = None, on_fault: Callable[[str], None] = print
+) -> Path:
     lesson = Lesson.read(course, course.lesson_called(name), to_release=True)
     notebooks = {path: derive_notebook(course, path, is_for_deck=True) for path in lesson.solutions}
     decks = [deck_of(notebook, saved_cells(path)) for path, notebook in notebooks.items()]
     for deck in decks:
         for fault in deck.faults:
-            print(fault)
+            on_fault(fault)
     slides = [slide for deck in decks for slide in deck.slides]
     if len(slides) == len(decks):
         raise UserError(f"{lesson.name} has nothing to show. {_HOW_TO_TAG}")

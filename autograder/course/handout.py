@@ -100,7 +100,7 @@ def handed_out(lesson: Lesson) -> dict[str, bytes]:
 def front_page(lessons: list[Lesson]) -> str:
     """List the notebooks, each with its title and the question that opens it."""
     rows = []
-    for lesson in _in_route_order(lessons):
+    for lesson in in_route_order(lessons):
         for notebook in lesson.notebooks:
             title, question = notebook.opening
             rows.append(f"| [{title}](<{lesson.name}/{notebook.name}.ipynb>) | {question} |")
@@ -108,7 +108,7 @@ def front_page(lessons: list[Lesson]) -> str:
     return page.replace("| LESSONS |", "\n".join(rows))
 
 
-def _in_route_order(lessons: list[Lesson]) -> list[Lesson]:
+def in_route_order(lessons: list[Lesson]) -> list[Lesson]:
     """Order by name, except that a lesson follows one with a later name that leads to it."""
     places = {lesson.name: lesson.name for lesson in lessons}
     for lesson in lessons:

@@ -76,7 +76,8 @@ def kit_lessons(lessons: list[Lesson]) -> dict[str, bytes]:
     return files
 
 
-def _colab_files(lessons: list[Lesson], kit: Mapping[str, bytes]) -> dict[str, bytes]:
+def colab_files(lessons: list[Lesson], kit: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the files of the kit's colab/ folder, given what `kit_lessons` gave."""
     editions = {}
     for lesson in lessons:
         prefix = f"{lesson.name}/"
@@ -108,7 +109,7 @@ def write_kit(
         "README.md": (TEMPLATES / "kit-README.md").read_bytes(),
         KIT_TIME: f"{stamp.time}\n".encode(),
         **{f"lessons/{name}": file for name, file in lesson_files.items()},
-        **_colab_files(lessons, lesson_files),
+        **colab_files(lessons, lesson_files),
     }
     path = course.root / "student-kit.zip"
     write_zip(path, {f"pca-course/{name}": content for name, content in files.items()})

@@ -47,12 +47,12 @@ class Exhibits:
         self._notebook = notebook
         self._saved = {(each.cell.name, each.cell.source): each for each in saved}
 
-    def _outputs(self, position: int) -> SavedCell | None:
+    def saved(self, position: int) -> SavedCell | None:
         cell = self._notebook.solution[position]
         return self._saved.get((cell.name, cell.source))
 
     def has_picture(self, position: int) -> bool:
-        shown = self._outputs(position)
+        shown = self.saved(position)
         return bool(shown and (shown.pictures or _frames(shown)))
 
     def why_not_shown(self, position: int) -> str:
@@ -60,7 +60,7 @@ class Exhibits:
         cells = self._notebook.solution
         if any(cells[at].role is not Role.GIVEN for at in self._behind(position) | {position}):
             return "would show an exercise's answer"
-        shown = self._outputs(position)
+        shown = self.saved(position)
         if not (shown and shown.outputs):
             return "has no saved output. Run the solution, and save it"
         return ""
@@ -73,7 +73,7 @@ class Exhibits:
 
     def of(self, position: int) -> list[Exhibit]:
         """Return one for each picture, and one of the tables or, with no picture, the text."""
-        shown = self._outputs(position)
+        shown = self.saved(position)
         if not shown:
             return []
         caption, code = _caption_and_code(self._notebook.released[position])
