@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lesson_support import ROOT
@@ -36,8 +37,11 @@ def resolve(platform, python, needs, *options):
 
 def test_it_resolves_to_wheels_only():
     needs = "\n".join([*requirements(for_students=True), "hatchling", "editables", "uv"])
-    for platform, python in ((name, each) for name in PLATFORMS for each in PLATFORMS[name]):
-        versions = resolve(platform, python, needs, *WHEELS_ONLY, "-c", ROOT / "constraints.txt")
+    options = [*WHEELS_ONLY, "-c", ROOT / "constraints.txt"]
+    targets = [(platform, python) for platform in PLATFORMS for python in PLATFORMS[platform]]
+    with ThreadPoolExecutor(6) as pool:  # the time goes on waiting for the index
+        resolved = list(pool.map(lambda target: resolve(*target, needs, *options), targets))
+    for versions in resolved:
         assert versions["jupyterlab"].startswith("4")
         assert "nbgrader" not in versions
 
