@@ -11,6 +11,7 @@ from autograder.slides.linked_pictures import embed_pictures
 
 SLIDE_TAGS = {"slide", "question", SLIDE_ONLY_TAG}
 _BESIDE = "beside:"  # starts a tag that names the cell whose output goes with a slide's text
+_LONGEST_HAND_OVER = 80  # characters
 _LEAD_IN = re.compile(r"\A\s*(?:> *)?\*\*([^*]{1,70}?(?:\?|(?=[.:])))[.:]?\*\*\s*")
 
 
@@ -26,6 +27,14 @@ class Slide:
     exercises: list[str] = field(default_factory=list)  # the titles of those to do next
     has_steps: bool = False  # whether its text appears a part at a time
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def hand_over(self) -> str:
+        """Its exercises' titles or, if those would not fit on one line, their numbers."""
+        titles = " · ".join(self.exercises)
+        if len(titles) <= _LONGEST_HAND_OVER:
+            return titles
+        return " · ".join(title.partition(":")[0] for title in self.exercises)
 
 
 @dataclass

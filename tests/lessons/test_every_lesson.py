@@ -45,7 +45,7 @@ def test_the_front_page_is_not_stale():
     )
 
 
-@every_lesson
+@one_lesson_or_all
 def test_the_solution_is_right_and_the_blank_earns_nothing(name, launcher):
     checked, faults = check_lesson(COURSE, lesson(name), launcher)
     assert faults == []
