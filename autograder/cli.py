@@ -314,12 +314,11 @@ def grade(
     """
     from autograder.sandbox.launch import launcher_for_students
 
-    course = _course()
     # The sandbox loads its libraries on one core while we load ours on another.
     with launcher_for_students(unconfined) as launcher:
         from autograder.commands.grade import grade_lesson
 
-        grade_lesson(course, lesson, launcher, source, student, roster, encoding, force)
+        grade_lesson(_course(), lesson, launcher, source, student, roster, encoding, force)
 
 
 @app.command(context_settings=_TO_JUPYTER)
