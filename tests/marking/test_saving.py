@@ -1,16 +1,18 @@
 """What the marking page is shown, and what becomes of the steps that it sends."""
 
+import numpy as np
 import pytest
 from course_support import AUTOMATIC, cell, quiz_cells, read_csv, scores_in, write_solution
 from marking_support import ESSAY, NO_MARK, WITH_RUBRIC, Tab, hand_in, ticked
 from nbformat.v4 import new_code_cell
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from autograder.common.content import CONTENT
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson
 from autograder.manual_marking.questions import questions_of
-from autograder.manual_marking.similarity import similar_order
+from autograder.manual_marking.similarity import cosine_likeness, similar_order
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.guides import read_guide
 
@@ -114,6 +116,14 @@ def test_like_answers_follow_each_other():
     place = similar_order(texts).index
     assert abs(place(0) - place(2)) == abs(place(1) - place(3)) == 1
     assert similar_order(["", " ", ""]) == [0, 1, 2]
+
+
+def test_likeness_is_that_of_scikit_learns_tf_idf():
+    rng = np.random.default_rng(0)
+    words = ["PC1", "pc1", "is", "size", "größe", "-", "0.62", "?"]
+    texts = [" ".join(rng.choice(words, size)) for size in range(12)]
+    vectors = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True).fit_transform(texts)
+    np.testing.assert_allclose(cosine_likeness(texts), (vectors @ vectors.T).toarray(), atol=1e-6)
 
 
 def test_a_rubric_item_that_adds_points_is_refused_with_its_place():
