@@ -34,6 +34,7 @@ from autograder.record.result import Result, TableUse
 from autograder.running.judge import judge_notebook
 from autograder.running.marks import Run
 from autograder.running.opened_table import run_heading, saved_heading
+from autograder.running.passes import KnownPasses
 from autograder.running.work import NotebookResult, collect_work
 from autograder.sandbox.launch import Launcher
 
@@ -61,6 +62,7 @@ class Grader:
     lesson: Lesson
     launcher: Launcher
     limits: Limits
+    passes: KnownPasses = field(default_factory=KnownPasses)
 
     def new_result(self, files: Mapping[str, bytes]) -> Result:
         digests = digests_of(files)
@@ -121,7 +123,13 @@ class Grader:
         saved = {cell.source: cell.pictures for cell in chosen.cells}
         files = {**own_files, **lesson.files}
         run = judge_notebook(
-            notebook, repaired.steps, files, self.launcher, self.limits, saved=saved
+            notebook,
+            repaired.steps,
+            files,
+            self.launcher,
+            self.limits,
+            saved=saved,
+            passes=self.passes,
         )
         for obstacle in run.obstacles.values():
             if obstacle.is_machine_fault:

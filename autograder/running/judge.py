@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checks.engine.verdict import FAILING, State, Verdict
@@ -18,16 +18,26 @@ from autograder.notebooks.skipping import must_run
 from autograder.running.figures import FigurePlan, SavedPictures
 from autograder.running.lesson_folder import LessonFolder
 from autograder.running.marks import AutomaticMark, Run
+from autograder.running.passes import Exchange, KnownPasses, Request
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
-from autograder.sandbox.runner import Runner
+from autograder.sandbox.runner import Runner, decoded
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
 class _Postponed(BaseException):
     """A hidden test is about to send its data into the sandbox."""
+
+
+@dataclass
+class _TestPart:
+    """Code of a test cell, with the variables that any earlier part of the cell has left it."""
+
+    source: str
+    names: dict[str, Any] = field(default_factory=dict)
+    origin: str = ""  # the state of the exchange that those variables came of
 
 
 def judge_notebook(
@@ -38,10 +48,12 @@ def judge_notebook(
     limits: Limits,
     with_illustrations: bool = False,
     saved: SavedPictures | None = None,
+    passes: KnownPasses | None = None,
 ) -> Run:
     """Run and mark the notebook, skipping the lesson's cells that no answer needs.
 
     `with_illustrations`, all is run and drawn. Otherwise pictures come only if `saved` is given.
+    A class that is marked by the same tests may share its `passes`.
     """
     cells = [Cell(s.kind, "") if s.position is None else notebook.master[s.position] for s in steps]
     sources = [step.source if step.kind == "code" else "" for step in steps]
@@ -52,7 +64,8 @@ def judge_notebook(
     figures = FigurePlan(notebook, steps, saved)
     while True:
         with Runner(launcher, files, limits) as runner:
-            run = _Judge(notebook, runner, figures, with_illustrations).run_all(steps, needed)
+            judge = _Judge(notebook, runner, figures, with_illustrations, passes)
+            run = judge.run_all(steps, needed)
         # Reading the code can miss a use, as in `eval`. The error that follows cannot be missed.
         texts = [*run.errors, *(mark.message for mark in run.marks.values())]
         undefined = {name for text in texts for name in _UNDEFINED.findall(text)}
@@ -66,18 +79,24 @@ class _Judge:
     """One pass through a notebook."""
 
     def __init__(
-        self, notebook: Notebook, runner: Runner, figures: FigurePlan, draws_all: bool
+        self,
+        notebook: Notebook,
+        runner: Runner,
+        figures: FigurePlan,
+        draws_all: bool,
+        passes: KnownPasses | None,
     ) -> None:
         self._notebook = notebook
         self._runner = runner
         self._figures = figures
         self._draws_all = draws_all
+        self._passes = None if notebook.variant else passes  # each table has its own answers
         self._run = Run()
         self._wrong_answers: set[str] = set()
         self._postponed: list[int] = []
         # For a test whose visible part has passed: its verdicts, and the rest with its variables.
         self._in_sight: dict[int, list[Verdict]] = {}
-        self._still_to_run: dict[int, tuple[str, dict[str, Any]]] = {}
+        self._still_to_run: dict[int, _TestPart] = {}
 
     def run_all(self, steps: list[Step], needed: set[int]) -> Run:
         """Run from the top, except that hidden calls wait until every output has been collected.
@@ -136,9 +155,10 @@ class _Judge:
                 self._runner.restore_names(position)
             if is_hidden and not is_postponed and (failed := self._failed_in_sight(position)):
                 is_hidden = False
-            source, names = self._still_to_run.get(position, (cell.source, {}))
+            part = self._still_to_run.get(position, _TestPart(cell.source))
+            part = replace(part, names=dict(part.names))
             may_call = is_postponed or not is_hidden
-            verdicts = failed or self._verdicts(source, dict(names), may_call, is_hidden)
+            verdicts = failed or self._verdicts(part, may_call, is_hidden, self._passes)
         except _Postponed:
             self._postponed.append(position)
             with suppress(Stopped):
@@ -185,38 +205,53 @@ class _Judge:
         """Return the verdicts of a hidden test's visible checks, if one of them fails."""
         whole = self._notebook.master[position].source
         visible = self._notebook.visible[position].source
-        names: dict[str, Any] = {}
-        verdicts = self._verdicts(visible, names, may_call=True, is_hidden=False)
+        part = _TestPart(visible)
+        # This part always runs, since the rest needs its variables.
+        verdicts = self._verdicts(part, may_call=True, is_hidden=False, passes=None)
         if isinstance(verdicts, str) or not verdicts:
             return []
         if verdicts[-1].state in FAILING:
             return [] if verdicts[-1].is_placeholder else verdicts
         rest = whole.removeprefix(visible)
         if self._notebook.is_trusted and rest != whole and rest.lstrip("\n").startswith("#"):
-            self._still_to_run[position] = rest, names
+            self._still_to_run[position] = replace(part, source=rest)
             self._in_sight[position] = verdicts
         return []
 
     def _verdicts(
-        self, source: str, names: dict[str, Any], may_call: bool, is_hidden: bool
+        self, part: _TestPart, may_call: bool, is_hidden: bool, passes: KnownPasses | None
     ) -> list[Verdict] | str:
         """Return a test cell's verdicts, or the error that it ended in."""
         if not self._notebook.is_trusted:
-            return self._runner.test(source, self._wrong_answers)
-        folder = LessonFolder(self._notebook.folder)
+            return self._runner.test(part.source, self._wrong_answers)
 
-        def ask(request: dict[str, Any]) -> Any:
+        def send(request: Request) -> Any:
             if "inquiry" in request and is_hidden:
                 return ""  # the reply is shown, and by now it could hold the test's data
             if "arguments" in request and not may_call:
                 raise _Postponed
+            return self._runner.ask(request)
+
+        exchange = Exchange(send, ascii((part.origin, part.source)))
+        if passes and (known := passes.follow(exchange)) is not None:
+            return known
+        verdicts = self._run_test(part, exchange)
+        part.origin = exchange.state
+        if passes and not isinstance(verdicts, str):
+            passes.remember(exchange, verdicts)
+        return verdicts
+
+    def _run_test(self, part: _TestPart, exchange: Exchange) -> list[Verdict] | str:
+        folder = LessonFolder(self._notebook.folder)
+
+        def ask(request: Request) -> Any:
             with folder.left():
-                return self._runner.ask(request)
+                return decoded(exchange.ask(request))
 
         try:
             with folder:
                 return run_test_cell(
-                    source, ask, self._wrong_answers, self._notebook.variant, names
+                    part.source, ask, self._wrong_answers, self._notebook.variant, part.names
                 )
         except (FileNotFoundError, IsADirectoryError) as error:
             return describe_fault(error)

@@ -38,6 +38,14 @@ def _checked(shape: TypeAdapter[T], reply: Any, otherwise: T) -> T:
         return otherwise
 
 
+def decoded(reply: Any) -> Any:
+    """Return the value in an untrusted reply to `Runner.ask`."""
+    try:
+        return decode(reply)
+    except Exception:
+        raise Stopped("Its value could not be read.") from None
+
+
 class Runner:
     """Runs cells in a sandbox. After a crash it starts another, and repeats the finished cells."""
 
@@ -88,11 +96,8 @@ class Runner:
         ]
 
     def ask(self, request: Mapping[str, Any]) -> Any:
-        reply = self._request(request, repeat=False)
-        try:
-            return decode(reply)
-        except Exception:
-            raise Stopped("Its value could not be read.") from None
+        """Return the reply to a check's request, for `decoded` to read."""
+        return self._request(request, repeat=False)
 
     def test(self, code: str, wrong_answers: Collection[str]) -> list[Verdict] | str:
         """Run a test cell inside the sandbox. Return its verdicts, or the error that it raised."""

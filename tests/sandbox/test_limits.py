@@ -10,7 +10,7 @@ from autograder.common.limits import Limits
 from autograder.sandbox.channel import BadMessage, pack, receive
 from autograder.sandbox.launch import why_no_isolation
 from autograder.sandbox.outputs import CUT, Outputs
-from autograder.sandbox.runner import Runner
+from autograder.sandbox.runner import Runner, decoded
 
 pytestmark = pytest.mark.skipif(bool(why_no_isolation()), reason="there is no sandbox here")
 
@@ -76,7 +76,7 @@ def test_excess_output_is_cut_and_the_cell_finishes(launcher):
 def test_a_huge_value_is_not_sent(launcher):
     with Runner(launcher, {}, Limits(value_mb=1)) as runner:
         runner.run("import numpy; big = numpy.ones(200_000)")
-        assert runner.ask({"name": "big"}).reason == "too large"
+        assert decoded(runner.ask({"name": "big"})).reason == "too large"
 
 
 @pytest.mark.parametrize(
