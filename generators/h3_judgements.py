@@ -53,7 +53,7 @@ class Records:
 
 
 def cross_validated(rng: Generator, samples: Samples) -> Array:
-    """Return the mean squared error for M = 0, 1, 2... (columns) on several foldings (rows)."""
+    """Return the mean squared error for k = 0, 1, 2... (columns) on several foldings (rows)."""
     x = samples.x
     y = samples.y
     curves: list[Array] = []

@@ -37,7 +37,7 @@ from simulating import as_table, first_clear, row_names, shuffled
 from autograder.assignment import Variant
 from pca_helpers.validation import Array
 
-_SUPPORTED = 1.6  # an M is defensible if its mean squared error is within this ratio of the least
+_SUPPORTED = 1.6  # a k is defensible if its mean squared error is within this ratio of the least
 # An error measured on a fifth of the rows can be this far from the cross-validated one.
 _HONEST_RANGE = (0.4, 1.8)
 
@@ -47,7 +47,7 @@ _WHY = {
     Story.SMALL_COMPONENT: "PCR helps, if it keeps PC{m}: that component has little variance, but "
     "the response follows it. With so few rows, least squares fits noise in the later ones.",
     Story.LAST_COMPONENT: "PCR does not help: the response also follows the last component, "
-    "PC{m}, which any smaller M leaves out. With all the components, PCR is least squares.",
+    "PC{m}, which any smaller k leaves out. With all the components, PCR is least squares.",
     Story.MANY_ROWS: "PCR does not help, or helps too little: the first {m} components are "
     "enough, but with so many rows least squares does nearly as well.",
 }
@@ -67,7 +67,7 @@ class Study:
     curves: Array  # as `cross_validated` returns them
     tolerances: list[Tolerance]
     selection: Selection
-    predictions: Array  # of the new rows, with the best M
+    predictions: Array  # of the new rows, with the best k
     error: float  # that model's RMSE, by ten folds
 
 
@@ -162,7 +162,7 @@ def _table(rng: Generator, study: Study, records: Records) -> pd.DataFrame:
 
 
 def _about_the_models(study: Study) -> dict[str, Any]:
-    """Return what the tests need to judge a model. A list has an entry for each M from 1."""
+    """Return what the tests need to judge a model. A list has an entry for each k from 1."""
     samples = study.samples
     design = study.design
     errors = np.sqrt(study.curves[:, 1:])
@@ -189,9 +189,9 @@ def _about_the_models(study: Study) -> dict[str, Any]:
 
 
 def _cost_of_fewer_rows(design: Design) -> Array:
-    """Return, for each M, the ratio of the RMSE on 2/3 of the rows to that on 4/5 of them.
+    """Return, for each k, the ratio of the RMSE on 2/3 of the rows to that on 4/5 of them.
 
-    With n rows and M slopes, the mean squared error is roughly proportional to n / (n - M - 2).
+    With n rows and k slopes, the mean squared error is roughly proportional to n / (n - k - 2).
     """
     m = np.arange(1, design.sensors + 1)
     on_two_thirds, on_four_fifths = (
@@ -201,7 +201,7 @@ def _cost_of_fewer_rows(design: Design) -> Array:
 
 
 def _record_correlations(samples: Samples, records: Records) -> dict[str, Array]:
-    """Return the size of each record's correlation with the residuals, for each M from 1."""
+    """Return the size of each record's correlation with the residuals, for each k from 1."""
     count = len(records.names)
     correlations = np.corrcoef(records.values.T, samples.residuals().T)[:count, count:]
     return dict(zip(records.names, np.abs(correlations).round(3), strict=True))
@@ -213,7 +213,7 @@ def _notes(study: Study, allowed: dict[str, float]) -> str:
     return (
         f"{_WHY[design.story].format(m=design.best_m)} The response follows PC{first}, PC{second} "
         f"and PC{third}. There are {design.rows} known rows for {design.sensors} sensors. With "
-        f"M = {design.best_m} the cross-validated RMSE is about {study.error:.3g} "
+        f"k = {design.best_m} the cross-validated RMSE is about {study.error:.3g} "
         f"{design.setting.unit}, and least squares gives about {study.curves[0, -1] ** 0.5:.3g}. "
         f"Client A allows an RMSE of {allowed['A']:g}, and client B {allowed['B']:g}."
     )

@@ -69,12 +69,12 @@ class Samples:
     noise: float  # the standard deviation of that noise
 
     def fitted(self, scores: Array) -> Array:
-        """Return PCR's predictions from these scores, with a column for each M from 1."""
+        """Return PCR's predictions from these scores, with a column for each k from 1."""
         slopes = (self.y - self.y.mean()) @ self.scores / (len(self.y) - 1)
         return self.y.mean() + (scores * slopes).cumsum(axis=1)
 
     def residuals(self) -> Array:
-        """Return the known rows' residuals, with a column for each M from 1."""
+        """Return the known rows' residuals, with a column for each k from 1."""
         return self.y[:, None] - self.fitted(self.scores)
 
 

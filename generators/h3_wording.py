@@ -52,20 +52,20 @@ LEAKING_PLANS = {
     "Standardise all the known rows, and run one PCA on all of them. Then cross-validate a "
     "regression of the response on the scores of the first three components. Report the "
     "cross-validated error.": "the PCA used the held-out rows",
-    f"{_SPLIT} Fit PCR on the training rows for every M. Keep the model that predicts the test "
-    f"rows best. {_REPORT}": "the test rows were used to choose M",
+    f"{_SPLIT} Fit PCR on the training rows for every k. Keep the model that predicts the test "
+    f"rows best. {_REPORT}": "the test rows were used to choose k",
     "Using all the known rows, find the eight sensors that are most correlated with the response. "
-    f"{_SPLIT} Fit PCR with those sensors and M = 3 on the training rows. "
+    f"{_SPLIT} Fit PCR with those sensors and k = 3 on the training rows. "
     f"{_REPORT}": "the test rows helped to choose the sensors",
-    "Fit PCR with M = 5 on all the known rows. Then choose a quarter of those rows at random as "
+    "Fit PCR with k = 5 on all the known rows. Then choose a quarter of those rows at random as "
     "test rows. Report the model's error on them.": "the model was fitted to the test rows",
     "Copy every known row, so that each appears twice in the table. Split this longer table at "
-    "random into training rows and test rows. Fit PCR with M = 5 on the training rows. "
+    "random into training rows and test rows. Fit PCR with k = 5 on the training rows. "
     f"{_REPORT}": "the model was fitted to copies of test rows",
-    "Choose M by cross-validation on all the known rows. Then split those rows at random into "
-    "training rows and test rows. Fit PCR with that M on the training rows. "
-    f"{_REPORT}": "the test rows helped to choose M",
-    f"{_SPLIT} Fit two PCR models with M = 4 on the training rows, one with standardising and one "
+    "Choose k by cross-validation on all the known rows. Then split those rows at random into "
+    "training rows and test rows. Fit PCR with that k on the training rows. "
+    f"{_REPORT}": "the test rows helped to choose k",
+    f"{_SPLIT} Fit two PCR models with k = 4 on the training rows, one with standardising and one "
     "without. Keep the model that has the smaller error on the test rows, and report that "
     "error.": "the test rows were used to choose between two models",
     "Standardise each sensor with its mean and standard deviation over all the known rows. "
@@ -75,23 +75,23 @@ LEAKING_PLANS = {
 }
 
 SOUND_PLANS = [
-    f"{_SPLIT} Choose M by cross-validation on the training rows. Fit PCR with that M on the "
+    f"{_SPLIT} Choose k by cross-validation on the training rows. Fit PCR with that k on the "
     f"training rows. {_REPORT}",
-    "Decide on M = 3 before seeing the data. Cross-validate PCR on all the known rows. For each "
+    "Decide on k = 3 before seeing the data. Cross-validate PCR on all the known rows. For each "
     "fold, standardise and run PCA again, using only the other folds. Report the cross-validated "
     "error.",
-    f"{_SPLIT} Choose M from a scree plot of the training rows, and fit PCR on them. Calculate the "
+    f"{_SPLIT} Choose k from a scree plot of the training rows, and fit PCR on them. Calculate the "
     "scores of the test rows with the training rows' means, standard deviations and loadings. "
     "Report the model's error on the test rows.",
     f"{_SPLIT} Using the training rows, find the eight sensors that are most correlated with the "
-    f"response. Fit PCR with those sensors and M = 3 on the training rows. {_REPORT}",
-    "Split the known rows into five folds. For each fold, choose M and fit PCR using only the "
+    f"response. Fit PCR with those sensors and k = 3 on the training rows. {_REPORT}",
+    "Split the known rows into five folds. For each fold, choose k and fit PCR using only the "
     "other four folds, and then predict that fold. Report the error of those predictions.",
-    f"{_SPLIT} Fit PCR with M = 5 on the training rows. {_REPORT} Afterwards, fit it again on all "
+    f"{_SPLIT} Fit PCR with k = 5 on the training rows. {_REPORT} Afterwards, fit it again on all "
     "the known rows, for future use.",
     f"Divide every reading in all the known rows by 1000, to change its unit. {_SPLIT} Fit PCR "
-    f"with M = 4 on the training rows. {_REPORT}",
-    f"{_SPLIT} Using only the training rows, cross-validate two PCR models with M = 4, one with "
+    f"with k = 4 on the training rows. {_REPORT}",
+    f"{_SPLIT} Using only the training rows, cross-validate two PCR models with k = 4, one with "
     "standardising and one without. Keep the model that has the smaller cross-validated error, "
     f"and fit it on the training rows. {_REPORT}",
 ]

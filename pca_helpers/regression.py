@@ -1,4 +1,4 @@
-"""Principal component regression: least squares on the first M scores."""
+"""Principal component regression: least squares on the first k scores."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -25,17 +25,19 @@ Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PCRResult:
-    """A regression on principal components, for every number of components M.
+    """A regression on principal components, for every number of components k.
+
+    The argument `m`, and the names that end in `_m`, are values of k.
 
     Attributes
     ----------
     pca : PCAResult
         The predictors' components, fitted on all rows.
     slopes : Series
-        The response's slope on each score. Scores are uncorrelated, so M does not change it.
+        The response's slope on each score. Scores are uncorrelated, so k does not change it.
     response_mean : float
     fold_mse : DataFrame
-        The held-out error of each fold (rows) for M = 0, 1, 2... (columns).
+        The held-out error of each fold (rows) for k = 0, 1, 2... (columns).
     fold_sizes : array
     """
 
@@ -47,7 +49,7 @@ class PCRResult:
 
     @property
     def cv_mse(self) -> pd.Series:
-        """The mean squared error over all held-out rows, indexed by M = 1, 2..."""
+        """The mean squared error over all held-out rows, indexed by k = 1, 2..."""
         return (self.fold_sizes @ self.fold_mse / self.fold_sizes.sum()).loc[1:].rename("cv_mse")
 
     @property
@@ -62,12 +64,12 @@ class PCRResult:
 
     @property
     def best_m(self) -> int:
-        """The M with the least cross-validated error."""
+        """The k with the least cross-validated error."""
         return int(self.cv_mse.idxmin())
 
     @property
     def one_se_m(self) -> int:
-        """The smallest M whose error is within one standard error of the least."""
+        """The smallest k whose error is within one standard error of the least."""
         return int((self.cv_mse <= self.cv_mse.min() + self.cv_se[self.best_m]).idxmax())
 
     def coefficients(self, m: int | None = None) -> pd.Series:
@@ -84,7 +86,7 @@ class PCRResult:
         return (self.response_mean + fitted).rename("prediction")
 
     def summary(self) -> pd.DataFrame:
-        """The cross-validated error and its standard error for each M."""
+        """The cross-validated error and its standard error for each k."""
         return pd.concat([self.cv_mse, self.cv_se], axis=1)
 
     def _first(self, m: int | None) -> pd.Series:
@@ -94,14 +96,14 @@ class PCRResult:
     def __repr__(self) -> str:
         return (
             f"Regression on a {self.pca.describe()}, {len(self.fold_mse)} folds\n"
-            f"Best M: {self.best_m}. Within one standard error: {self.one_se_m}. "
+            f"Best k: {self.best_m}. Within one standard error: {self.one_se_m}. "
             f"Error with no components: {self.baseline_mse:.5g}.\n"
             f"{self.summary().to_string(max_rows=20, float_format='{:.5g}'.format)}"
         )
 
 
 def pcr(X: Any, y: Any, folds: Any = 10, scale: bool = True) -> PCRResult:
-    """Regress `y` on the principal components of `X`, and cross-validate every M.
+    """Regress `y` on the principal components of `X`, and cross-validate every k.
 
     Parameters
     ----------
@@ -135,7 +137,7 @@ def pcr(X: Any, y: Any, folds: Any = 10, scale: bool = True) -> PCRResult:
         pca=fit,
         slopes=pd.Series(slopes, fit.sdev.index, name="slope"),
         response_mean=float(response.mean()),
-        fold_mse=pd.DataFrame(errors).rename_axis(index="fold", columns="M"),
+        fold_mse=pd.DataFrame(errors).rename_axis(index="fold", columns="k"),
         fold_sizes=np.array([len(test) for _, test in splits]),
     )
 
@@ -150,7 +152,7 @@ def split_rows(folds: Any, x: Array, y: Array) -> list[Split]:
 
 
 def predict_for_every_m(x: Array, y: Array, new_x: Array, scale: bool) -> Array:
-    """Fit on `x` and `y`, and predict `new_x` with M = 0, 1, 2... components (the columns)."""
+    """Fit on `x` and `y`, and predict `new_x` with k = 0, 1, 2... components (the columns)."""
     z = x.copy()
     center, sd = standardise(z, scale)
     _, loadings = principal_axes(z)

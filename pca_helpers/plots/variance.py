@@ -86,7 +86,7 @@ def plot_cumulative(
 
 
 def plot_cv(model: PCRResult, baseline: bool = True, ax: Axes | None = None) -> Axes:
-    """Plot cross-validated error against M, with bars of one standard error."""
+    """Plot cross-validated error against k, with bars of one standard error."""
     if not isinstance(model, PCRResult):
         raise InputError(f"plot_cv draws the result of pcr(X, y), not a {type(model).__name__}.")
     error = model.cv_mse

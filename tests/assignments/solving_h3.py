@@ -56,7 +56,7 @@ def solve(table, brief):
 
 
 def answers_from(table, brief, mse, m):
-    """Every answer, for a student who found these held-out errors and chose this M."""
+    """Every answer, for a student who found these held-out errors and chose this k."""
     x, y, new = parts(table)
     scores, _, axes = svd_pca(z_scores(x).to_numpy())
     related = np.abs(np.corrcoef(scores.T, y)[-1, :-1])
@@ -97,7 +97,7 @@ def shuffled_folds(rows, count, seed):
 
 
 def fold_errors(x, y, folds):
-    """The mean squared error of each fold (rows) for each M (columns)."""
+    """The mean squared error of each fold (rows) for each k (columns)."""
     x, y = np.asarray(x), np.asarray(y)
     errors = []
     for held_out in folds:

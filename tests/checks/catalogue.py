@@ -277,6 +277,9 @@ def _new_rows(setting):
     leaked = pooled.prepare(new) @ pooled.vectors
     options = training.options | {"new": new}
     scores = [(mistake, s[:, :K]) for mistake, s in [*wrong, (m.FITTED_ON_ALL, leaked)]]
+    if scale:
+        for half_own in (own.z * own.sd / fit.sd, fit.prepare(new) * fit.sd / own.sd):
+            scores.append((m.RESCALED, half_own @ fit.vectors[:, :K]))
     other = work(fit.data, not scale)
     scaling = m.NOT_SCALED if scale else m.SCALED
     scores.append((scaling, other.prepare(new) @ other.vectors[:, :K]))

@@ -42,7 +42,7 @@ def cv_error(
     {scale}
     {regression}
     m : int, optional
-        How many components to regress on. By default, ask for an error for each M from 1.
+        How many components to regress on. By default, ask for an error for each k from 1.
     folds : int or splitter
         As in `pca_helpers.pcr`.
 
@@ -116,12 +116,12 @@ def _question(problem: Problem, m: int | None, folds: Any, key: tuple[Any, ...])
     return Expected(
         [("", picked(curve)) for curve in right],
         lambda: problem.remember_each((*key, "wrong"), wrong),
-        "Give one error for each M that was asked for, not one for each fold.",
+        "Give one error for each k that was asked for, not one for each fold.",
     )
 
 
 def _errors(x: Array, y: Array, splits: list[Split], scale: bool) -> list[Array]:
-    """Each fold's squared errors: a row for each held-out row, and columns for M = 0, 1, 2..."""
+    """Each fold's squared errors: a row for each held-out row, and columns for k = 0, 1, 2..."""
     return [
         (predict_for_every_m(x[train], y[train], x[test], scale) - y[test, None]) ** 2
         for train, test in splits

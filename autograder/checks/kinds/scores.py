@@ -144,7 +144,11 @@ def score_kind(rows: AnswerRows) -> Kind:
             wrong.append((mistakes.RAW_PROJECTED, x - analysis.center, vectors))
             wrong.append((mistakes.RAW_PROJECTED, x / analysis.scale, vectors))
         if rows.can_be_refitted:
-            wrong.append((mistakes.RESCALED, rows.by_themselves(analysis).z, vectors))
+            alone = rows.by_themselves(analysis)
+            wrong.append((mistakes.RESCALED, alone.z, vectors))
+            if analysis.is_scaled:
+                wrong.append((mistakes.RESCALED, (x - alone.center) / analysis.scale, vectors))
+                wrong.append((mistakes.RESCALED, (x - analysis.center) / alone.scale, vectors))
             for pooled in rows.pooled(analysis):
                 yield mistakes.FITTED_ON_ALL, target(pooled, selection)
             for own in rows.refits(analysis):
