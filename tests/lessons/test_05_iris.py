@@ -58,3 +58,9 @@ def test_kaisers_rule_keeps_two_components_of_most_tables_of_noise():
     tables = np.random.RandomState(5).normal(size=(200, 50, 4))
     squares = np.linalg.svd(zscore(tables, axis=1), compute_uv=False) ** 2
     assert (squares[:, 1] / 50 > 1).mean() == 0.875
+
+
+def test_the_largest_of_three_equal_directions_holds_39_per_cent():
+    noise = np.random.default_rng(5).normal(size=(1000, 150, 3))
+    squares = np.linalg.svd(noise - noise.mean(axis=1, keepdims=True), compute_uv=False) ** 2
+    assert (squares[:, 0] / squares.sum(axis=1)).mean() == pytest.approx(0.39, abs=0.005)

@@ -2,6 +2,7 @@
 
 import pytest
 from lesson_support import shown
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 
 from pca_helpers import kaiser, load_dataset, parallel_analysis, pca, pcr, variance_threshold
@@ -66,3 +67,16 @@ def test_the_solution_shows_the_figures():
     on_the_cloud = ["2.039, 1.884, 2.127", "0.944", "2.112", "2.096", "2.110", "OLS 3.5, PCR 2.5"]
     on_the_meadow = ["14.664", "23.021", "24.762"]
     assert [figure for figure in on_the_cloud + on_the_meadow if figure not in text] == []
+
+
+def test_the_components_shares_of_richness_add_up_to_the_r_squared_of_ols(meadow):
+    habitat, richness = meadow
+    of_ols = LinearRegression().fit(habitat, richness).score(habitat, richness)
+    shares = pca(habitat).scores.corrwith(richness) ** 2
+    assert [shares.sum(), of_ols] == to_three_places([0.475, 0.475])
+
+
+def test_the_clouds_true_formula_has_nearly_the_same_error_as_pcr():
+    test = load_dataset("cloud3d").query("split == 'test'")
+    noise = test["response"] - 2 * test[["x", "y", "z"]].sum(axis=1)
+    assert (noise**2).mean() == to_three_places(2.091)
