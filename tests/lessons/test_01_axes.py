@@ -58,3 +58,10 @@ def test_the_numbers_that_follow_the_exercises():
     sepal, petal = sizes["Sepal.Length"], sizes["Petal.Length"]
     assert round((sepal + petal).var() / 2, 2) == 3.18
     assert round(sepal.corr(petal) ** 2, 2) == 0.76
+
+
+def test_the_twelve_flowers_to_drag_start_close_to_a_line():
+    twelve = load_dataset("iris")[["Sepal.Length", "Petal.Length"]].iloc[::13]
+    smaller, larger = np.linalg.eigvalsh(twelve.cov())
+    assert len(twelve) == 12
+    assert round(100 * larger / (smaller + larger), 1) == 98.4

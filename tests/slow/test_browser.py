@@ -29,11 +29,10 @@ def test_a_student_works_a_lesson(page, tmp_path):
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator('[data-command="runmenu:run-all"]').click()
         expect(page.get_by_text("exercises are right")).to_be_attached()
-        slider = page.locator(".jp-CodeCell", has=page.locator(".noUi-base")).first
-        picture = slider.locator(".jp-RenderedImage img")
-        before = picture.get_attribute("src")
-        slider.locator(".noUi-base").click()
-        expect(picture).not_to_have_attribute("src", before)
+        picture = cell("Picture: Turn the axis").frame_locator("iframe")
+        expect(picture.get_by_role("row", name="Kept")).to_contain_text("0.69")
+        picture.get_by_role("slider", name="Angle").fill("67")
+        expect(picture.get_by_role("row", name="Kept")).to_contain_text("3.66")
         verdict = page.locator(".verdict", has_text="project").first
         expect(verdict).to_contain_text("Not attempted")
         answer("def project(data, direction): return data @ direction")
