@@ -25,6 +25,8 @@ def set_roster(course: Course, path: Path, encoding: str | None = None) -> None:
             for student in state.ledger.submitters:
                 known.students.setdefault(student, known.get(student))
         before = {student.id for student in known.individuals()}
+        if known.has_roster:  # one who handed in before any roster had them has yet to join
+            before = set(filter(known.is_listed, before))
         gone_before = set(known.leavers)
         known.enrol(roster)
         listed = {known.current_id(row.student.id) for row in roster}
@@ -42,7 +44,7 @@ def set_roster(course: Course, path: Path, encoding: str | None = None) -> None:
         _name(known, "Returns, with any earlier work", returning)
         _name(known, "Leaves", leaving)
         _name(known, "Not in the file, but kept, as it may be the work of someone who is", unsure)
-        if listed == before:
+        if listed == before and not leaving:
             print("Nobody joins or leaves.")
         if leaving:
             print("A leaver's work is kept, and comes back with a roster that lists them.")

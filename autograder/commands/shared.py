@@ -14,12 +14,12 @@ from autograder.gradebook.database import Records
 from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.open_lesson import OpenLesson, read_ledger
 from autograder.gradebook.rubrics import rubrics_of
-from autograder.gradebook.standings import Standing, standings
+from autograder.gradebook.standings import standings
 from autograder.gradebook.storing import Regrading
+from autograder.holds.wording import steps_for_untimed
 from autograder.intake.roster import read_roster
 from autograder.opening import open_course
 from autograder.record.class_list import ClassList
-from autograder.record.hold import Reason
 from autograder.reports.class_report import Report
 from autograder.reports.feedback import Feedback
 from autograder.sandbox.launch import Launcher
@@ -125,12 +125,11 @@ def summarise(state: OpenLesson, report: Report, only: str | None = None) -> Non
     if attention := [c for c in report.attention if only in (None, c.student)]:
         print(f"Needs attention ({len(attention)}):")
     # A whole class from Moodle has no times, which would crowd out all else.
-    untimed = {s.student.id for s in report.standings if _lacks_only_a_time(s)}
-    if len(untimed) > _MOST_LISTED and not only:
-        print(
-            f"  {len(untimed)} came with no time, and lateness has a penalty. Give the time of "
-            f"each late one in `pca-course mark`, and then: pca-course accept {name} --all"
-        )
+    untimed = {s.student.id for s in report.standings if s.lacks_only_a_time}
+    held = sum(concern.is_held for concern in attention)
+    if len(untimed) > 1 and not only:
+        steps = steps_for_untimed(name, others=held - len(untimed))
+        print(f"  {len(untimed)} came with no time, and lateness has a penalty. So {steps}")
     else:
         untimed.clear()
     for concern in [each for each in attention if each.student not in untimed][:_MOST_LISTED]:
@@ -138,17 +137,12 @@ def summarise(state: OpenLesson, report: Report, only: str | None = None) -> Non
     if report.evidence and not only:
         print(f"The report has {counted(len(report.evidence), 'piece')} of evidence of copying.")
     print(f"Class report: {report.path}\nFeedback: {state.course.folder('feedback')}")
-    if held := sum(concern.is_held for concern in attention):
+    if held > len(untimed):
         print(f"{held} held. To let a mark stand: pca-course accept {name} STUDENT")
     if waiting := sum(bool(standing.unmarked) for standing in report.standings):
         print(f"Next, mark {counted(waiting, 'submission')} by hand: pca-course mark {name}")
     else:
         print(f"Next: pca-course export {name} --to csv")
-
-
-def _lacks_only_a_time(standing: Standing) -> bool:
-    reasons = [hold.reason for hold in standing.holds]
-    return reasons == [Reason.TIME_UNKNOWN] and len(standing.attention) == 1
 
 
 def enrol(opened: OpenCourse, roster: Path, encoding: str | None) -> Mapping[str, str] | None:

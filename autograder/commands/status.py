@@ -11,6 +11,7 @@ from autograder.gradebook.nbgrader_rows import LessonRows
 from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import by_student, standings
+from autograder.holds.wording import steps_for_untimed
 from autograder.opening import open_course
 
 _TITLES = ("Lesson", "Due", "Handed in", "Not graded", "Held", "To mark", "Changed since export")
@@ -24,6 +25,7 @@ class Progress:
     to_grade: int
     unreadable: int  # whose work was graded, and gave no mark
     held: int
+    untimed: int  # of those who are held, and only for want of a time of hand-in
     to_mark: int
     changed: int | None  # None if it has not been exported
     export_format: str
@@ -38,6 +40,7 @@ class Progress:
             to_grade=sum(each.needs_grading for each in ungraded),
             unreadable=sum(not each.needs_grading for each in ungraded),
             held=sum(bool(each.holds) for each in everyone),
+            untimed=sum(each.lacks_only_a_time for each in everyone),
             to_mark=sum(bool(each.unmarked) for each in everyone),
             changed=None if changed is None else len(changed),
             export_format=exported_to(state) or "csv",
@@ -106,6 +109,8 @@ def _step_in(name: str, own: Progress) -> str:
         return f"grade what has changed: pca-course grade {name}"
     if own.to_mark:
         return f"mark by hand: pca-course mark {name}"
+    if own.untimed > 1:
+        return steps_for_untimed(name, others=own.held - own.untimed)
     if own.held:
         return f"decide on the held marks: pca-course mark {name}"
     if own.changed != 0:

@@ -6,6 +6,7 @@ the login. To undo one, call it with the earlier value. The caller commits.
 
 import getpass
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 
 from autograder.common.errors import UserError
@@ -92,6 +93,7 @@ def adjust(
         _check_adjustment(adjustment, state.lesson.points)
         if not (submission.attempts or submission.given):
             raise _nothing_from(state, holder, " Give them a total instead, with accept --score.")
+        adjustment = replace(adjustment, work=adjustment.work or _work_of(submission))
     before, after = (
         f"adjusted by {each.points:+g}: {each.reason}" if each else "not adjusted"
         for each in (submission.adjustment, adjustment)
@@ -113,9 +115,13 @@ def give_total(state: OpenLesson, student: str, score: float | None, marker: str
         raise UserError(f"Give a score from 0 to {state.lesson.points:g}.")
     submission = state.ledger.of(student)
     before = _total_in_words(submission)
-    work = work_digest(effective_attempt(submission).digests)
+    work = _work_of(submission)
     submission.given = None if score is None else GivenScore(score, work, state.lesson.points)
     _log(state, student, before, _total_in_words(submission), marker)
+
+
+def _work_of(submission: Submission) -> str:
+    return work_digest(effective_attempt(submission).digests)
 
 
 def _total_in_words(submission: Submission) -> str:

@@ -10,7 +10,7 @@ from autograder.gradebook.lateness import Lateness, handed_in_at
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.returned_marks import returned_marks
 from autograder.gradebook.storing import current_result
-from autograder.holds.in_the_attempts import in_the_attempts, in_the_total
+from autograder.holds.in_the_attempts import in_the_adjustment, in_the_attempts, in_the_total
 from autograder.holds.in_the_sender import SenderHolds
 from autograder.holds.in_the_table import in_a_shared_id, in_the_table
 from autograder.holds.wording import hold_in_words
@@ -126,6 +126,12 @@ class Standing:
         return [hold for hold in self.all_holds if hold.withholds and not self._is_accepted(hold)]
 
     @property
+    def lacks_only_a_time(self) -> bool:
+        """Whether all that needs attention is an unknown time, as for a whole class from Moodle."""
+        reasons = [hold.reason for hold in self.holds]
+        return reasons == [Reason.TIME_UNKNOWN] and len(self.attention) == 1
+
+    @property
     def doubts(self) -> list[Hold]:
         """Those that are only listed."""
         return [h for h in self.all_holds if not h.withholds and not self._is_accepted(h)]
@@ -227,6 +233,7 @@ def standings(state: OpenLesson, with_leavers: bool = False) -> list[Standing]:
             *in_the_attempts(submission, effective.main),
             *on_what_counts(lesson, result.holds),
             *in_the_total(submission.given, result.work, lesson.points),
+            *in_the_adjustment(submission.adjustment, result.work),
         ]
         _hold_unknown_time(standing, lateness)
         found[student] = standing

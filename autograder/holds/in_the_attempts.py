@@ -1,10 +1,10 @@
-"""The reasons to doubt that the right attempt counts, or that a total given outright still does."""
+"""The reasons to doubt that the right attempt counts, or that what was given by hand still does."""
 
 from collections.abc import Iterator
 
 from autograder.record.attempt import Attempt
 from autograder.record.hold import Hold, Reason
-from autograder.record.ledger import GivenScore, Submission
+from autograder.record.ledger import Adjustment, GivenScore, Submission
 
 
 def in_the_attempts(submission: Submission, main: Attempt | None) -> Iterator[Hold]:
@@ -30,3 +30,9 @@ def in_the_attempts(submission: Submission, main: Attempt | None) -> Iterator[Ho
 def in_the_total(given: GivenScore | None, work: str, points: float) -> Iterator[Hold]:
     if given and not given.is_for(work, points):
         yield Hold(Reason.TOTAL_OUTDATED, detail=(f"{given.score:g}", f"{given.out_of:g}"))
+
+
+def in_the_adjustment(adjustment: Adjustment | None, work: str) -> Iterator[Hold]:
+    """Other work may have mended the very fault that an adjustment made up for."""
+    if adjustment and adjustment.work not in ("", work):
+        yield Hold(Reason.ADJUSTMENT_OUTDATED, detail=(f"{adjustment.points:+g}",))

@@ -58,6 +58,10 @@ WORDS = {
         "again, or accept this mark."
     ),
     Reason.TOTAL_OUTDATED: "You gave {0} of {1} before the work or the points changed.",
+    Reason.ADJUSTMENT_OUTDATED: (
+        "You adjusted the total by {0} when other work counted. Change that on the student's page "
+        "(pca-course mark), or accept it for this work too."
+    ),
     Reason.MAY_BE_ANOTHER: "This may be {0}, but is graded under an id of its own. " + _LINK,
     Reason.NAMESAKE: (
         "Another student has the same name, so each is graded under an id of their own. " + _LINK
@@ -128,4 +132,14 @@ def hold_in_words(hold: Hold, lesson: Lesson, label_of: Callable[[str], str] = s
         notebook="".join(names.get(each, each) for each in hold.detail),
         exercises=lesson.titles_of(hold.cells),
         students=[label_of(student) for student in hold.students],
+    )
+
+
+def steps_for_untimed(lesson: str, others: int) -> str:
+    """Say how to release a class that came with no times. `others` are held for more than that."""
+    # `accept --all` would let their marks stand too, unseen.
+    first = f"decide on the {others} held for other reasons, and " if others else ""
+    return (
+        f"{first}give the time of any that was late, in `pca-course mark`. Then count the rest as "
+        f"on time: pca-course accept {lesson} --all"
     )

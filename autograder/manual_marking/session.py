@@ -43,8 +43,11 @@ class MarkingSession:
         sheet = AnswerSheet(book)
         names = {}
         waiting = []
-        for standing in standings(state):
+        everyone = standings(state)
+        for standing in everyone:
             sheet.add(standing)
+        # A whole class may lack times, which would bury the other holds.
+        for standing in sorted(everyone, key=lambda each: each.lacks_only_a_time):
             handle = book.handle(standing.student.id)
             names[handle] = standing.student.label
             if not standing.is_graded:

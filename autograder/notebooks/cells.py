@@ -21,6 +21,8 @@ SLIDE_ONLY_TAG = "slide-only"  # on a cell that is in the deck, and not in the n
 FOLDED = re.compile(r"<details>.*?</details>", re.S)  # a hint, or the answer to a guess
 CHECK_TITLE = "# Check"  # begins the line that `release` puts at the top of a test cell
 FORM_TITLE = "# @title "  # begins a cell that Colab shows as its first line only
+# The second cell of feedback that is a notebook.
+FEEDBACK_NOTICE = "*This is for reading. Do not run it, hand it in, or save it over your own work.*"
 # How a link to the glossary ends in the kit, and in the Colab edition, which is one file.
 GLOSSARY_LINK = "](../GLOSSARY.md)"
 COLAB_GLOSSARY_LINK = "](#glossary) (at the end of this page)"
@@ -166,7 +168,11 @@ def core_end(cells: list[Cell]) -> int:
 
 def read_cells(raw: bytes, limits: Limits) -> list[Cell]:
     """Read a notebook however it was saved, keeping only what grading uses."""
-    return [cell for cell, _ in read_with_outputs(raw, limits)]
+    cells = [cell for cell, _ in read_with_outputs(raw, limits)]
+    # Canvas gives feedback the name of the student's own file, and it has their code, too.
+    if any(cell.source.strip() == FEEDBACK_NOTICE for cell in cells[:2]):
+        raise Unreadable("it is the feedback on a lesson, and not the work itself")
+    return cells
 
 
 def read_with_outputs(raw: bytes, limits: Limits) -> list[tuple[Cell, list[dict[str, Any]]]]:

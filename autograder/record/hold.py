@@ -25,6 +25,7 @@ class Reason(StrEnum):
     EMAIL_MAY_BE_NEWER = auto()
     LATEST_UNREADABLE = auto()
     TOTAL_OUTDATED = auto()
+    ADJUSTMENT_OUTDATED = auto()
 
     MAY_BE_ANOTHER = auto()
     NAMESAKE = auto()

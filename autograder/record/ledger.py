@@ -54,6 +54,7 @@ class Adjustment:
 
     points: float
     reason: str  # which the student sees
+    work: str = ""  # a digest of what counted then, which `decisions.adjust` fills in
 
 
 @dataclass(frozen=True)

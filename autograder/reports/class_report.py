@@ -129,8 +129,10 @@ class Report:
 
     @property
     def attention(self) -> list[Concern]:
-        """What needs a person. Those with no mark come first, and then those that are held."""
-        ordered = sorted(self.standings, key=lambda s: (s.is_graded, not s.holds))
+        """What needs a person. Those with no mark come first, and those with no time last."""
+        ordered = sorted(
+            self.standings, key=lambda s: (s.is_graded, s.lacks_only_a_time, not s.holds)
+        )
         strays = [
             (p, r)
             for p, r in self.files.items()

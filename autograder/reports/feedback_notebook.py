@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from autograder.common.markdown import literal_markdown, typed_markdown
+from autograder.notebooks.cells import FEEDBACK_NOTICE
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.reports.feedback import Feedback
 from autograder.reports.feedback_summary import adjustment_heading, headline, remarks_on_total
@@ -45,8 +46,7 @@ def _opening(feedback: Feedback) -> list[Cell]:
     ]
     if standing.adjustment and (heading := adjustment_heading(standing)):
         paragraphs += [f"**{heading}**", typed_markdown(standing.adjustment.reason)]
-    reminder = "*This is for reading. Do not run it, hand it in, or save it over your own work.*"
-    cells = [_prose(*paragraphs), _prose(reminder)]
+    cells = [_prose(*paragraphs), _prose(FEEDBACK_NOTICE)]
     if feedback.is_detailed and feedback.notes:
         notes = "\n".join(f"- {literal_markdown(note)}" for note in feedback.notes)
         cells.append(_prose("**Notes on your file**", notes))

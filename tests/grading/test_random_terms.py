@@ -46,12 +46,18 @@ class Person:
     is_excused: bool = False
     has_left: bool = False
     adjustment: float = 0
-    accepted: set = field(default_factory=set)  # each a piece of work, and a doubt about its time
+    adjusted_work: tuple | None = None
+    accepted: set = field(default_factory=set)  # each some work, with a doubt or an adjustment
 
     @property
     def mark(self):
         """That of the essay which counts, or else the latest."""
         return self.marks.get(self.work[2], [None, *self.marks.values()][-1])
+
+    @property
+    def has_old_adjustment(self):
+        is_accepted = (self.work, self.adjustment) in self.accepted
+        return self.adjustment and self.adjusted_work != self.work and not is_accepted
 
     def give(self, score):
         self.marks.pop(self.work[2], None)
@@ -143,6 +149,8 @@ class Term(RuleBasedStateMachine):
             return
         person.is_held = False
         person.accepted.add((person.work, self.doubt_about_time(person)))
+        if person.has_old_adjustment:
+            person.accepted.add((person.work, person.adjustment))
         if person.marks and person.work[2] not in person.marks:
             person.give(person.mark)
         self.twice(lambda: self.quiz.accept(student))
@@ -208,6 +216,7 @@ class Term(RuleBasedStateMachine):
     @rule(student=students, points=st.sampled_from([0, -1, 0.5]))
     def adjust(self, student, points):
         self.people[student].adjustment = points
+        self.people[student].adjusted_work = self.people[student].work
         adjustment = Adjustment(points, "On appeal.") if points else None
         self.twice(lambda: self.quiz.decide(decisions.adjust, student, adjustment))
 
@@ -266,7 +275,8 @@ class Term(RuleBasedStateMachine):
                 assert grade.manual_score == person.mark
             assert person.mark is None or f"for {student}." in page
             doubt = self.doubt_about_time(person)
-            if person.is_held or (doubt and (person.work, doubt) not in person.accepted):
+            is_untimed = doubt and (person.work, doubt) not in person.accepted
+            if person.is_held or is_untimed or person.has_old_adjustment:
                 assert totals[student] == "held"
             elif essay not in person.marks:
                 assert totals[student] == "1 to mark"

@@ -61,6 +61,25 @@ def test_an_adjustment_comes_after_the_penalty_and_stops_at_0(term):
     assert term.marks() == USUAL | {"ann": 8.7}
 
 
+@pytest.mark.slow
+def test_an_adjustment_is_not_added_to_other_work_unseen(term):
+    term.decide(decisions.adjust, "ann", Adjustment(1, "On appeal."))
+    first = term.ledger.of("ann").attempts[0].key
+    term.grade({"ann.ipynb": term.file(essay="Size.", size="size = 0")})
+    assert term.marks() == USUAL | {"ann": "held"}
+    assert "adjusted the total by +1 when other work counted" in term.report()
+    term.decide(decisions.choose_attempt, "ann", first)
+    term.grade()
+    assert term.marks()["ann"] == 10
+    term.decide(decisions.choose_attempt, "ann", "")
+    term.grade()
+    term.accept("ann")
+    assert term.marks()["ann"] == 8  # 9, less 2 for the count, and 1
+    term.decide(decisions.withdraw_acceptance, "ann")
+    term.decide(decisions.adjust, "ann", Adjustment(0.5, "On appeal."))
+    assert term.marks()["ann"] == 7.5
+
+
 @pytest.mark.parametrize(
     ("student", "points", "reason", "message"),
     [

@@ -1,10 +1,13 @@
 """`roster`, `excuse` and `status`: the class as it changes."""
 
+import re
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from course_support import Quiz, quiz_cells, run, write_solution
+from marking_support import Tab
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -66,6 +69,47 @@ def test_grading_says_when_work_is_a_leavers_or_its_roster_brings_them_back(term
     term.grade(roster=term.roster("id\ncy\n"))
     assert "Cy Fox (cy) had left, and is back" in capsys.readouterr().out
     assert term.marks()["cy"] == 7
+
+
+@pytest.mark.slow
+def test_one_who_hands_in_before_the_roster_has_them_joins_with_it(term, capsys):
+    term.grade({"youngzoe_104_9002_a.ipynb": term.file(essay="")})
+    assert "Nobody on the roster" in term.report()
+    make_the_class(term, "ann", "bo", "cy", "zoe")
+    assert "Joins (1): Zoe Young" in capsys.readouterr().out
+    assert "Nobody on the roster" not in term.report()
+    make_the_class(term, "ann", "bo", "cy", "zoe")
+    assert "Nobody joins or leaves." in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_feedback_that_is_handed_in_is_not_graded_as_work(term):
+    with zipfile.ZipFile(term.export("feedback")) as archive:
+        feedback = archive.read("bellann_101_9001_feedback.ipynb")
+    term.grade({"bellann_101_9002_a.ipynb": feedback, "foxcy_103_9003_a.ipynb": feedback})
+    assert term.marks() == {"ann": "held", "bo": "1 to mark", "cy": "not graded"}
+    assert "it is the feedback on a lesson" in term.feedback("cy")
+    term.accept("ann")
+    assert term.marks()["ann"] == 9
+
+
+@pytest.mark.slow
+def test_a_class_with_no_times_does_not_bury_another_hold(quiz, capsys):
+    quiz.configure("c.PerDayPenalty.per_cent = 10")
+    set_due_date(quiz.course, "quiz", "2027-03-01", None)
+    files = {f"{name}.ipynb": quiz.file(essay="") for name in ("ann", "bo")}
+    quiz.grade(files | {"zoe.ipynb": quiz.file(blank=True)})
+    said = capsys.readouterr().out
+    assert "2 came with no time" in said
+    assert "ann: Held" not in said
+    assert "zoe: Held" in said
+    page = Tab(quiz).seen["class"]
+    assert [page["names"][held["student"]] for held in page["held"]] == ["zoe", "ann", "bo"]
+    show_status(quiz.course)
+    assert "Next, decide on the 1 held for other reasons, and give" in capsys.readouterr().out
+    quiz.accept("zoe")
+    show_status(quiz.course)
+    assert re.search("Next, give the time .* accept quiz --all", capsys.readouterr().out)
 
 
 @pytest.mark.slow
