@@ -35,8 +35,9 @@ class Progress:
         everyone = by_student(standings(state))
         ungraded = [each for each in everyone if not (each.is_graded or each.is_excused)]
         changed = changed_since_export(state, everyone)
+        holders = [state.holder_for(each.student.id) for each in everyone]
         return cls(
-            handed_in=sum(bool(each.submission.attempts) for each in everyone),
+            handed_in=sum(bool(state.ledger.of(holder).attempts) for holder in holders),
             to_grade=sum(each.needs_grading for each in ungraded),
             unreadable=sum(not each.needs_grading for each in ungraded),
             held=sum(bool(each.holds) for each in everyone),

@@ -8,6 +8,7 @@ from course_support import Quiz
 
 from autograder.commands.due import set_due_date
 from autograder.commands.link import link_students, separate_students
+from autograder.commands.status import Progress
 from autograder.common.errors import UserError
 from autograder.gradebook import decisions
 from autograder.gradebook.exported import changed_since_export, record_export
@@ -48,6 +49,12 @@ def test_anyone_can_be_excused_and_nobody_else_is(term):
         ("ann", "", "not excused", "excused"),
         ("ann", "", "excused", "not excused"),
     ]
+
+
+def test_an_excused_member_of_a_group_has_still_handed_in(term):
+    term.decide(decisions.excuse, "bo", True)
+    with open_lesson(term.course, "quiz") as state:
+        assert Progress.of(state).handed_in == 3
 
 
 def test_an_adjustment_comes_after_the_penalty_and_stops_at_0(term):
