@@ -3,11 +3,8 @@
 import contextlib
 import io
 import multiprocessing
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-
-from sphinx.cmd.build import build_main
 
 from autograder.assignment.generating import generator_path
 from autograder.commands.slides import write_slides
@@ -18,7 +15,8 @@ from autograder.course.handout import find_needs, in_route_order
 from autograder.course.kit import colab_files, kit_lessons
 from autograder.course.lesson import Lesson
 from website.lesson_page import lesson_page
-from website.sources import WEBSITE, shared_sources, with_links_to_pages
+from website.sources import WEBSITE, shared_sources
+from website.sphinx_run import run_sphinx
 
 ROOT = WEBSITE.parent
 
@@ -53,7 +51,7 @@ def write_pages(lessons: list[Lesson], folder: Path) -> None:
         downloads |= {f"lessons/{lesson.name}/{name}": png for name, png in page.figures.items()}
     for name, content in downloads.items():
         write_file(folder / name, content)
-    _run_sphinx(sources, folder)
+    run_sphinx(sources, folder)
 
 
 def _read_lesson(course: Course, name: str) -> Lesson:
@@ -67,15 +65,3 @@ def _write_deck(name: str, folder: Path) -> list[str]:
     with contextlib.redirect_stdout(io.StringIO()):
         write_slides(Course(ROOT), name, folder / "slides" / f"{name}.html", faults.append)
     return [f"{name}: {fault}" for fault in faults]
-
-
-def _run_sphinx(sources: dict[str, bytes], folder: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        source_folder = Path(scratch, "source")
-        for name, content in sources.items():
-            is_page = name.endswith(".md")
-            write_file(source_folder / name, with_links_to_pages(content) if is_page else content)
-        # Sphinx's cache has the pages' sources in it, so it stays out of the site.
-        folders = ["--conf-dir", str(WEBSITE), "--doctree-dir", str(Path(scratch, "cache"))]
-        if build_main(["--fail-on-warning", "--quiet", *folders, str(source_folder), str(folder)]):
-            raise UserError("Correct what Sphinx names above, and build the site again.")

@@ -15,10 +15,12 @@ smartquotes = False
 
 # The docstrings are in NumPy's style, with code between single backticks.
 default_role = "code"
-napoleon_use_ivar = True
+napoleon_use_param = False
+napoleon_custom_sections = [("Attributes", "params_style")]  # in which a line may name several
 autodoc_typehints = "none"
 autodoc_class_signature = "separated"
 autodoc_member_order = "bysource"
+autodoc_default_options = {"members": True, "exclude-members": "__init__, __new__"}
 add_module_names = False
 toc_object_entries_show_parents = "hide"
 

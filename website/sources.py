@@ -1,5 +1,6 @@
 """The site's sources other than the lessons, laid out as in the repository so that links hold."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -22,7 +23,10 @@ def shared_sources(lessons: list[Lesson]) -> dict[str, bytes]:
     templates = Environment(
         loader=FileSystemLoader(WEBSITE / "pages"), undefined=StrictUndefined, trim_blocks=True
     )
+    helpers = {name: getattr(pca_helpers, name) for name in pca_helpers.__all__}
     facts = {
+        "functions": [name for name in helpers if inspect.isfunction(helpers[name])],
+        "classes": [name for name in helpers if inspect.isclass(helpers[name])],
         "lessons": lessons,
         "picture": _picture_to_play_with(),
         "manual": list(_ROW_OF_MANUAL.finditer((root / "README.md").read_text(encoding="utf-8"))),

@@ -2,6 +2,21 @@ import re
 import shutil
 
 import pytest
+from filelock import FileLock
+from site_support import build
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, worker_id):
+    """The site's folder. Whichever of xdist's workers asks first builds it, and the rest wait."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    errors = shared / "site-errors.txt"
+    with FileLock(shared / "site.lock"):
+        if not errors.exists():
+            errors.write_text(build(shared / "site"), encoding="utf-8")
+    assert errors.read_text(encoding="utf-8") == ""
+    return shared / "site"
 
 
 @pytest.fixture
