@@ -123,3 +123,11 @@ def test_random_gaps_also_give_impossible_marks():
     gappy = marks.mask(np.random.default_rng(0).random(marks.shape) < 0.2)
     filled = run("plain-rounds")["plain_rounds"](gappy, 3, 2000)[-1]
     assert (round(filled.min()), round(filled.max())) == (-41, 190)
+
+
+def test_a_state_dragged_to_the_top_edge_turns_pc1_towards_it():
+    pair = load_dataset("usarrests")[["Assault", "Murder"]].iloc[::4]
+    pair = (pair - pair.mean()) / pair.std()
+    pair.loc[pair["Murder"].idxmax()] = [0, 2.7]
+    across, up = abs(np.linalg.eigh(pair.cov())[1][:, -1])
+    assert 52 < np.degrees(np.arctan2(up, across)) < 60  # it was 45

@@ -110,3 +110,10 @@ def test_matching_gives_noise_three_clear_loadings():
     found = bootstrap(np.random.default_rng(1).normal(size=(88, 5)))
     assert (found.loadings_low * found.loadings_high > 0)["PC1"].sum() == 3
     assert len(found.too_close) == 4
+
+
+@pytest.mark.slow
+def test_two_pairs_of_the_exams_components_are_near_the_limit():
+    marks = load_dataset("scor")
+    assert bootstrap(marks, level=0.8).too_close == [("PC3", "PC4")]
+    assert ("PC4", "PC5") in bootstrap(marks, level=0.99).too_close

@@ -42,3 +42,9 @@ def test_no_k_directions_keep_more_than_the_first_k_eigenvalues(seed):
     assert weights.sum() == pytest.approx(3)
     assert weights.max() <= 1
     assert weights @ values <= values[-3:].sum()
+
+
+def test_what_the_last_two_eigenvectors_and_the_first_two_exams_keep():
+    kept = np.array([EIGENVALUES[3:].sum(), MARKS.var().iloc[:2].sum()])
+    assert kept == pytest.approx([116.8, 478.6], abs=0.05)
+    assert EIGENVALUES.sum() - kept == pytest.approx([992.8, 631.0], abs=0.05)

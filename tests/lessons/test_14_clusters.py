@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lesson_support import lesson
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import ttest_ind
 from sklearn.cluster import AgglomerativeClustering, KMeans
@@ -124,3 +125,14 @@ def test_a_few_genes_follow_pc1(centred, scores):
     assert 8 <= np.count_nonzero(sparse) <= 12
     assert round(abs(np.corrcoef(centred @ sparse, scores[:, 0])[0, 1]), 2) == 0.96
     assert round((centred @ sparse).var() / centred.var(axis=0).sum(), 2) == 0.09
+
+
+def test_every_k_from_five_matches_about_as_many(tissues, scores):
+    tables = [pd.crosstab(ward(scores[:, :k], 7), tissues["tissue"]) for k in range(5, 185)]
+    assert {table.max(axis=1).sum() for table in tables} == {169, 170}
+
+
+def test_the_two_methods_differ_on_fewer_than_twenty_samples(scores):
+    by_centres = KMeans(7, n_init=50, random_state=0).fit_predict(scores[:, :8])
+    table = pd.crosstab(ward(scores[:, :8], 7), by_centres).to_numpy()
+    assert 185 - table[linear_sum_assignment(table, maximize=True)].sum() < 20
