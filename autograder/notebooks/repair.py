@@ -69,6 +69,16 @@ def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:
     return positions
 
 
+def successors_in(old: list[Cell], new: list[Cell]) -> list[int | None]:
+    """Return the place in a new version of the lesson of each cell of an old one, if it has one."""
+    successors = match_cells(old, new)
+    for index, (cell, at) in enumerate(zip(old, successors, strict=True)):
+        # Written answers all have one stub, so only the name shows that it is the same question.
+        if at is not None and cell.is_manual and new[at].name != cell.name:
+            successors[index] = None
+    return successors
+
+
 def _restore_edits(
     cells: list[Cell], positions: list[int | None], lesson: list[Cell], notes: list[tuple[int, str]]
 ) -> list[Step]:

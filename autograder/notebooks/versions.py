@@ -12,7 +12,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from autograder.common.files import digest
 from autograder.notebooks.cells import FOLDED, Cell, Role
 from autograder.notebooks.lesson_notebook import Notebook
-from autograder.notebooks.repair import added_lines, match_cells
+from autograder.notebooks.repair import added_lines, match_cells, successors_in
 
 _SAME_QUESTION = 0.5  # the share of its words that a written question keeps when it is reworded
 _HELPERS_PREFIX = re.compile(r"\bph\.")  # `ph.pca` asks for the same as `pca`
@@ -74,7 +74,7 @@ def version_worked_on(cells: list[Cell], current: Version, earlier: Sequence[Ver
 
 def bring_up_to_date(cells: list[Cell], old: list[Cell], new: list[Cell]) -> list[Cell]:
     """Put the new wording in place of the old, keeping whatever the student typed."""
-    successors = match_cells(old, new)
+    successors = successors_in(old, new)
     updated = []
     for cell, position in zip(cells, match_cells(cells, old), strict=True):
         if position is None:

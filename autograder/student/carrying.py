@@ -10,7 +10,7 @@ from itertools import chain
 from autograder.common.code_names import names_in_cell
 from autograder.common.records import Json
 from autograder.notebooks.cells import NOTICE_TAG, Cell, Role, as_cell
-from autograder.notebooks.repair import match_cells
+from autograder.notebooks.repair import match_cells, successors_in
 from autograder.notebooks.skipping import must_run
 from autograder.student import notices
 
@@ -74,7 +74,7 @@ class _Merged:
     def add(self, source: Copy) -> None:
         """Bring in the work in one copy."""
         own = cells_of(source.notebook)
-        successors = _successors(source.given, self.lesson)
+        successors = successors_in(source.given, self.lesson)
         known = {
             (cell.cell if isinstance(cell, _Removed) else as_cell(cell)).text
             for cell in chain(*self.before.values(), *self.after.values())
@@ -192,16 +192,6 @@ class _Merged:
     def _keep(self, after: int, cell: Json) -> None:
         self.after[after].append(cell)
         self.has_work |= NOTICE_TAG not in as_cell(cell).tags
-
-
-def _successors(given: list[Cell], lesson: list[Cell]) -> list[int | None]:
-    """Return the place in the new lesson of each cell of the old one, if it has one."""
-    successors = match_cells(given, lesson)
-    for index, (cell, at) in enumerate(zip(given, successors, strict=True)):
-        # Written answers all have one stub, so only the name shows that it is the same question.
-        if at is not None and cell.is_manual and lesson[at].name != cell.name:
-            successors[index] = None
-    return successors
 
 
 def _typed(cell: Cell, given: Cell) -> str:

@@ -8,6 +8,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from autograder.common.files import read_folder, write_file
 from autograder.course.handout import handed_out
 from autograder.course.lesson import Lesson
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.versions import bring_up_to_date
 from autograder.student.updating import update_working_copy
 
 ANSWERS = {"size": "size = count(scor)", "essay": "Overall attainment."}
@@ -115,3 +117,13 @@ def test_a_move_that_stops_between_the_two_files_is_finished_without_a_double(an
     ann.take()
     assert ann.text("sequel") == moved
     assert ANSWERS["size"] not in ann.text("quiz")
+
+
+def test_grading_does_not_give_an_old_written_answer_to_the_question_that_took_its_place():
+    def written(name, text="YOUR ANSWER HERE"):
+        flags = {"grade_id": name, "solution": True, "grade": True, "points": 3}
+        return Cell("markdown", text, name, flags)
+
+    work = [written("letter", "Dear botanist")]
+    updated = bring_up_to_date(work, [written("letter")], [written("caption")])
+    assert updated == [Cell("markdown", "Dear botanist")]

@@ -16,7 +16,7 @@ from autograder.common.errors import UserError
 from autograder.common.files import read_folder
 from autograder.course.folder import Course
 from autograder.gradebook.database import FORMAT
-from autograder.notebooks.cells import NOTICE_TAG
+from autograder.notebooks.cells import NOTICE_TAG, cells_in_file
 from autograder.student.updating import update_working_copy
 
 LESSON = "02-scor"
@@ -117,7 +117,11 @@ def test_the_working_copy_takes_a_new_kit_whole(course):
     notices = {cell["id"] for cell in cells if NOTICE_TAG in cell["metadata"].get("tags", [])}
     answers = [cell for cell in before if cell["metadata"].get("nbgrader", {}).get("solution")]
     assert len(answers) == 16
-    assert all("".join(cell["source"]) in "".join(after.values()) for cell in answers)
+    sequel = cells_in_file(
+        copy / "02b-from-scratch/02b-from-scratch.ipynb"
+    )  # where some have moved
+    kept = "".join([*after.values(), *(cell.source for cell in sequel)])
+    assert all("".join(cell["source"]) in kept for cell in answers)
     assert after.keys() == lesson | notices
     assert any("A note to myself: reread this before the exam." in after[key] for key in notices)
     assert list(path.parent.iterdir()) == [path]
