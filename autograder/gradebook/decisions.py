@@ -94,12 +94,17 @@ def adjust(
         if not (submission.attempts or submission.given):
             raise _nothing_from(state, holder, " Give them a total instead, with accept --score.")
         adjustment = replace(adjustment, work=adjustment.work or _work_of(submission))
-    before, after = (
-        f"adjusted by {each.points:+g}: {each.reason}" if each else "not adjusted"
-        for each in (submission.adjustment, adjustment)
-    )
+    before = _adjustment_in_words(submission)
     submission.adjustment = adjustment
-    _log(state, holder, before, after, marker)
+    _log(state, holder, before, _adjustment_in_words(submission), marker)
+
+
+def _adjustment_in_words(submission: Submission) -> str:
+    adjustment = submission.adjustment
+    if not adjustment:
+        return "not adjusted"
+    when = "" if adjustment.is_for(_work_of(submission)) else ", for other work"
+    return f"adjusted by {adjustment.points:+g}{when}: {adjustment.reason}"
 
 
 def _check_adjustment(adjustment: Adjustment, most: float) -> None:

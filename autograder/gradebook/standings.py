@@ -106,7 +106,7 @@ class Standing:
     def so_far(self) -> float:
         total = self.earned - self.penalty if self.given is None else self.given
         if self.adjustment:
-            total = max(0, total + self.adjustment.points)
+            total = self.adjustment.applied_to(total)
         return round(total, 2)
 
     def _is_accepted(self, hold: Hold) -> bool:

@@ -78,7 +78,12 @@ class Regrading:
             elif result.work != earlier.work:
                 scores = submission.scores(state.lesson.worth)
                 penalty = sum(self._lateness.penalties(student, scores).values())
-                result.earlier_total = round(sum(s.score for s in scores.values()) - penalty, 2)
+                total = sum(s.score for s in scores.values()) - penalty
+                if submission.given and submission.given.is_for(earlier.work, state.lesson.points):
+                    total = submission.given.score
+                if submission.adjustment:
+                    total = submission.adjustment.applied_to(total)
+                result.earlier_total = round(total, 2)
                 self.with_new_work.append(student)
         if not result.cause:
             state.replace_work(student, graded.work)

@@ -34,5 +34,5 @@ def in_the_total(given: GivenScore | None, work: str, points: float) -> Iterator
 
 def in_the_adjustment(adjustment: Adjustment | None, work: str) -> Iterator[Hold]:
     """Other work may have mended the very fault that an adjustment made up for."""
-    if adjustment and adjustment.work not in ("", work):
+    if adjustment and not adjustment.is_for(work):
         yield Hold(Reason.ADJUSTMENT_OUTDATED, detail=(f"{adjustment.points:+g}",))

@@ -56,6 +56,12 @@ class Adjustment:
     reason: str  # which the student sees
     work: str = ""  # a digest of what counted then, which `decisions.adjust` fills in
 
+    def is_for(self, work: str) -> bool:
+        return self.work in ("", work)
+
+    def applied_to(self, total: float) -> float:
+        return max(0, total + self.points)
+
 
 @dataclass(frozen=True)
 class SetAside:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 from course_support import Quiz
+from marking_support import StudentPage
 
 from autograder.commands.due import set_due_date
 from autograder.commands.link import link_students, separate_students
@@ -69,11 +70,12 @@ def test_an_adjustment_comes_after_the_penalty_and_stops_at_0(term):
 
 
 @pytest.mark.slow
-def test_an_adjustment_is_not_added_to_other_work_unseen(term):
+def test_an_adjustment_is_not_added_to_other_work_unseen(term, capsys):
     term.decide(decisions.adjust, "ann", Adjustment(1, "On appeal."))
     first = term.ledger.of("ann").attempts[0].key
     term.grade({"ann.ipynb": term.file(essay="Size.", size="size = 0")})
     assert term.marks() == USUAL | {"ann": "held"}
+    assert "the total went from 10 to 8" in capsys.readouterr().out
     assert "adjusted the total by +1 when other work counted" in term.report()
     term.decide(decisions.choose_attempt, "ann", first)
     term.grade()
@@ -83,8 +85,19 @@ def test_an_adjustment_is_not_added_to_other_work_unseen(term):
     term.accept("ann")
     assert term.marks()["ann"] == 8  # 9, less 2 for the count, and 1
     term.decide(decisions.withdraw_acceptance, "ann")
-    term.decide(decisions.adjust, "ann", Adjustment(0.5, "On appeal."))
-    assert term.marks()["ann"] == 7.5
+    page = StudentPage(term, "ann")
+    page.save({"Points to add": "1"})
+    assert term.marks()["ann"] == 8
+    assert "+1, for other work: On appeal. → adjusted by +1: On appeal." in page.text("history")
+    page.undo()
+    assert term.marks()["ann"] == "held"
+
+
+@pytest.mark.slow
+def test_a_total_given_outright_is_what_other_work_is_compared_with(term, capsys):
+    term.decide(decisions.give_total, "ann", 4)
+    term.grade({"ann.ipynb": term.file(essay="Size.", size="size = 0")})
+    assert "the total went from 4 to 7" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
