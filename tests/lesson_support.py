@@ -41,10 +41,5 @@ def variables_after(name, *ids):
 
 
 def run_all(notebook, folder, **options):
-    """Run every cell in a real kernel, in `folder`."""
-    client = NotebookClient(
-        notebook, timeout=60, resources={"metadata": {"path": folder}}, **options
-    )
-    # If the client also talks to the sliders, it and the kernel can wait on each other for ever.
-    client.comm_open_handlers = {}
-    client.execute()
+    """Run every cell in a real kernel, in `folder`, as `jupyter execute` does by default."""
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()

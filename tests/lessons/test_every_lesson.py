@@ -6,7 +6,7 @@ import re
 import nbformat
 import pytest
 from course_support import run
-from lesson_support import COURSE, LESSONS, ROOT, lesson, run_all
+from lesson_support import COURSE, LESSONS, ROOT, lesson
 
 from autograder.autograding.submission import Grader
 from autograder.checks.engine.verdict import State
@@ -111,13 +111,20 @@ def test_nbval_passes_on_the_solution(name):
     assert " passed" in done.stdout
 
 
+def test_no_notebook_has_a_widget_which_could_hang_jupyter_execute():
+    solutions = sorted((ROOT / "solutions").rglob("*.ipynb"))
+    assert len(solutions) > len(LESSONS)
+    assert [path.name for path in solutions if b"ipywidgets" in path.read_bytes()] == []
+
+
 @pytest.mark.slow
 @every_lesson
-def test_the_untouched_notebook_runs_calmly_to_its_end(name, monkeypatch):
+def test_the_untouched_notebook_runs_calmly_under_jupyter_execute(name, tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
-    folder = ROOT / "lessons" / name
-    notebook = nbformat.read(folder / f"{name}.ipynb", 4)
-    run_all(notebook, folder)
+    executed = tmp_path / "executed.ipynb"
+    untouched = ROOT / "lessons" / name / f"{name}.ipynb"
+    run("execute", untouched, f"--output={executed}", cwd=ROOT, module="jupyter")
+    notebook = nbformat.read(executed, 4)
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         assert all(output.get("name") != "stderr" for output in cell.outputs), cell.outputs
         if cell.metadata.get("nbgrader", {}).get("grade") and not cell.metadata.nbgrader.solution:
