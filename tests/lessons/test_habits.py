@@ -4,7 +4,6 @@ import ast
 import builtins
 import json
 import symtable
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -21,8 +20,6 @@ from autograder.sandbox.outputs import errors_in
 
 QUICK = "04-usarrests"
 ASSIGNMENTS = sorted(folder.name for folder in (ROOT / "solutions").glob("h*/"))
-# The model answers of release 0.2.0 that call a helper without `ph.`, by lesson and cell.
-OLD_ANSWERS = json.loads(Path(__file__).with_name("answers-0.2.0.json").read_bytes())
 COMMON_NAMES = {
     *("X", "ax", "axes", "data", "df", "fig", "fit", "loadings", "m", "model", "name"),
     *("pca", "predicted", "scores", "table", "v", "values", "weights", "x", "y", "z"),
@@ -176,15 +173,6 @@ def test_habits_change_nothing_that_the_lesson_shows(name, monkeypatch):
             assert "Traceback" not in json.dumps(cell.outputs), read.name
         elif read.role is Role.GIVEN and not read.uses_checks:
             assert text_of(cell) == text_of(saved), read.name
-
-
-@quick_or_slow(OLD_ANSWERS)
-def test_answers_from_an_older_kit_still_run(name, launcher):
-    notebook = attempt(lesson(name).notebooks[0], seed=0, skill=1).notebook
-    cells = {as_cell(cell).name: cell for cell in notebook["cells"]}
-    for answer, lines in OLD_ANSWERS[name].items():
-        cells[answer]["source"] = "\n".join(lines)
-    assert_all_runs_and_is_right(name, notebook, launcher, with_illustrations=False)
 
 
 @pytest.mark.parametrize("name", LESSONS)

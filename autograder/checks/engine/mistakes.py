@@ -3,7 +3,7 @@
 from autograder.checks.engine.verdict import Mistake
 
 DIVISOR_N = (
-    "Your working divides by n, as `StandardScaler` and `np.std` do. R and pandas divide by n − 1, "
+    "Your working divides by n, as `StandardScaler` and `np.std` do. pandas divides by n − 1, "
     "so their numbers differ slightly. Both are in common use."
 )
 RANDOMISED = (
