@@ -16,8 +16,7 @@ from pathlib import Path
 
 import psutil
 import typer
-from grading import start
-from marking import address_of
+from grading import address_of, start
 from playwright.sync_api import Page, sync_playwright
 
 from autograder.commands.grade import grade_lesson

@@ -6,17 +6,15 @@ its first keystroke to the frame after the one that shows the next answer.
 
 import json
 import random
-import re
 import shutil
 import signal
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import typer
-from grading import make_class, ours, start
+from grading import address_of, make_class, ours, start
 from playwright.sync_api import Page, expect, sync_playwright
 
 _MARK_ONE = """async () => {
@@ -42,15 +40,6 @@ def graded_class(folder: Path, lesson: str, size: int) -> Path:
         path.write_text(json.dumps(notebook), encoding="utf-8")
     ours(root, lesson)
     return root
-
-
-def address_of(server: subprocess.Popen[bytes], root: Path) -> str:
-    """Wait until the command has printed its address."""
-    while not (address := re.search(r"http://\S+", (root / "log.txt").read_text("utf-8"))):
-        if server.poll() is not None:
-            raise SystemExit((root / "log.txt").read_text("utf-8"))
-        time.sleep(0.02)
-    return address[0]
 
 
 def measure(page: Page, root: Path, lesson: str, answers: int) -> list[float]:
