@@ -1,9 +1,11 @@
 """Parses a cell as IPython does, so that `%time`, `!ls` and `len?` are understood."""
 
 import ast
+import re
 import threading
 import warnings
 from functools import lru_cache
+from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -11,6 +13,16 @@ _MOST_CHARACTERS = 100_000
 _RUN_THEIR_BODY = ("time", "capture", "prun")  # cell magics, in the notebook's own namespace
 # Python 3.11 can raise SystemError when two threads parse at once, as the grader's might.
 _PARSING = threading.RLock()
+_MAYBE_NOT_PYTHON = re.compile(r"^\s*[%!,;/]|=\s*[%!]|\?")  # a magic, a command, or help
+
+
+class QuickTransformer(TransformerManager):
+    """Turns a cell into Python as IPython does, without slowly tokenising one that already is."""
+
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        if any(map(_MAYBE_NOT_PYTHON.search, lines)):
+            return super().do_token_transforms(lines)
+        return lines
 
 
 @lru_cache(maxsize=1024)
@@ -23,8 +35,9 @@ def parse_cell(source: str) -> ast.Module | None:
         return None
     try:
         with _PARSING, warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(TransformerManager().transform_cell(source))
-    except (SyntaxError, ValueError, RuntimeError, MemoryError):
+            tree = ast.parse(QuickTransformer().transform_cell(source))
+    # IPython raises IndexError on some unfinished magics.
+    except (SyntaxError, ValueError, RuntimeError, MemoryError, IndexError):
         return None
     match tree.body:
         case [ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic"), [name, _, body]))]:

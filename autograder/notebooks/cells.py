@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +95,7 @@ class Cell:
     def uses_checks(self) -> bool:
         return self.kind == "code" and bool(_IMPORTS_AUTOGRADER.search(self.source))
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The source as it is compared: editors change line ends and blank lines."""
         return "\n".join(filter(None, (line.rstrip() for line in self.source.splitlines())))
@@ -130,9 +131,10 @@ class Cell:
     @property
     def defines(self) -> set[str]:
         """The functions and variables that it sets at the top level."""
+        if self.kind != "code":
+            return set()
         found = re.findall(r"^def +(\w+)|^(\w[\w, ]*+)=(?!=)", self.source, re.M)
-        names = {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
-        return names if self.kind == "code" else set()
+        return {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
 
     @property
     def asks_for(self) -> set[str]:
@@ -140,7 +142,7 @@ class Cell:
         found = re.findall(r"^def (\w+)\(|^(\w+) = \.\.\.", self.source, re.M)
         return {"".join(pair) for pair in found if self.kind == "code"}
 
-    @property
+    @cached_property
     def headings(self) -> list[re.Match[str]]:
         """Each heading of a cell of prose, as its #s and its words."""
         prose = re.sub(r"```.*?```", lambda code: " " * len(code[0]), self.source, flags=re.S)

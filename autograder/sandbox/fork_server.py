@@ -34,6 +34,7 @@ def main() -> None:
     GradingShell.start()
     worker.preload(_ALWAYS)
     worker.warm_up()
+    _freeze()  # now, while the grader is busy, so that little is left for later
     readable: list[Path] = []
     children: set[int] = set()
     try:
@@ -44,8 +45,7 @@ def main() -> None:
             if "modules" in request:
                 worker.preload(request["modules"])
                 readable = readable_paths(map(Path, request["private"]))
-                gc.collect()
-                gc.freeze()  # or each fork's collector would touch, and so copy, every page
+                _freeze()
             elif pid:
                 _stop(pid)
                 children.discard(pid)
@@ -62,6 +62,12 @@ def main() -> None:
         for pid in children:
             _stop(pid)
         os._exit(0)
+
+
+def _freeze() -> None:
+    """Hide what exists from the collector, which in each fork would touch and copy every page."""
+    gc.collect()
+    gc.freeze()
 
 
 def _become_worker(job: dict[str, Any], pipes: list[int], readable: list[Path]) -> NoReturn:

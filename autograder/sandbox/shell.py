@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from autograder.common.limits import Limits
+from autograder.common.parsing import QuickTransformer
 from autograder.sandbox.obstacles import DeferImportErrors, Obstacles
 from autograder.sandbox.outputs import Outputs, error, stream
 from autograder.sandbox.pictures import Figures
@@ -65,6 +66,7 @@ class GradingShell(InteractiveShell):
         """Make the shell, and route this process's printing, warnings and figures to it."""
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
+        shell.input_transformer_manager = QuickTransformer()
         sys.stdout = _Stream(shell, "stdout")
         sys.stderr = _Stream(shell, "stderr")
         # A warning on stderr would cost a plain `assert` cell its mark.

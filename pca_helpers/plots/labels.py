@@ -1,5 +1,6 @@
 """Places text beside points so that it can be read."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,16 @@ class Labels(Artist):
         self.obstacles = obstacles
         self.anchors = np.array([text.xy for text in texts], float)
         self.sizes = np.array([text.get_fontsize() for text in texts], float)
-        widths = [text_width(text.get_text(), text.get_fontproperties()) for text in texts]
-        self.halves = np.column_stack([np.divide(widths, 2) + 1.5, 0.58 * self.sizes])
+        self.fonts = [text.get_fontproperties().copy() for text in texts]
         self.leaders = Line2D([], [], color="#777777", linewidth=0.5, transform=ax.transData)
         self.placed_for: list[float] = []
+
+    @cached_property
+    def halves(self) -> Array:
+        """Half of each label's width and height. A figure that is never drawn is spared this."""
+        pairs = zip(self.texts, self.fonts, strict=True)
+        widths = [text_width(text.get_text(), font) for text, font in pairs]
+        return np.column_stack([np.divide(widths, 2) + 1.5, 0.58 * self.sizes])
 
     def draw(self, renderer: Any) -> None:
         view = np.round([*size_in_points(self.ax), *self.ax.viewLim.bounds], 9).tolist()
