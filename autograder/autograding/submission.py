@@ -32,9 +32,9 @@ from autograder.notebooks.versions import bring_up_to_date, changed_questions, v
 from autograder.record.attempt import work_digest
 from autograder.record.result import Result, TableUse
 from autograder.running.judge import judge_notebook
+from autograder.running.known_verdicts import KnownVerdicts
 from autograder.running.marks import Run
 from autograder.running.opened_table import run_heading, saved_heading
-from autograder.running.passes import KnownPasses
 from autograder.running.work import NotebookResult, collect_work
 from autograder.sandbox.launch import Launcher
 
@@ -62,7 +62,7 @@ class Grader:
     lesson: Lesson
     launcher: Launcher
     limits: Limits
-    passes: KnownPasses = field(default_factory=KnownPasses)
+    known: KnownVerdicts = field(default_factory=KnownVerdicts)
 
     def new_result(self, files: Mapping[str, bytes]) -> Result:
         digests = digests_of(files)
@@ -129,7 +129,7 @@ class Grader:
             self.launcher,
             self.limits,
             saved=saved,
-            passes=self.passes,
+            known=self.known,
         )
         for obstacle in run.obstacles.values():
             if obstacle.is_machine_fault:

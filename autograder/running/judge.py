@@ -16,15 +16,16 @@ from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.repair import Step, is_untouched
 from autograder.notebooks.skipping import must_run
 from autograder.running.figures import FigurePlan, SavedPictures
+from autograder.running.known_verdicts import Exchange, KnownVerdicts, Request
 from autograder.running.lesson_folder import LessonFolder
 from autograder.running.marks import AutomaticMark, Run
-from autograder.running.passes import Exchange, KnownPasses, Request
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.outputs import Output, errors_in
 from autograder.sandbox.process import Stopped
 from autograder.sandbox.runner import Runner, decoded
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+_WRONG_ANSWERS = {"wrong answers": True}  # a request that the judge itself replies to
 
 
 class _Postponed(BaseException):
@@ -48,12 +49,12 @@ def judge_notebook(
     limits: Limits,
     with_illustrations: bool = False,
     saved: SavedPictures | None = None,
-    passes: KnownPasses | None = None,
+    known: KnownVerdicts | None = None,
 ) -> Run:
     """Run and mark the notebook, skipping the lesson's cells that no answer needs.
 
     `with_illustrations`, all is run and drawn. Otherwise pictures come only if `saved` is given.
-    A class that is marked by the same tests may share its `passes`.
+    A class that is marked by the same tests may share what is `known` of their verdicts.
     """
     cells = [Cell(s.kind, "") if s.position is None else notebook.master[s.position] for s in steps]
     sources = [step.source if step.kind == "code" else "" for step in steps]
@@ -64,7 +65,7 @@ def judge_notebook(
     figures = FigurePlan(notebook, steps, saved)
     while True:
         with Runner(launcher, files, limits) as runner:
-            judge = _Judge(notebook, runner, figures, with_illustrations, passes)
+            judge = _Judge(notebook, runner, figures, with_illustrations, known)
             run = judge.run_all(steps, needed)
         # Reading the code can miss a use, as in `eval`. The error that follows cannot be missed.
         texts = [*run.errors, *(mark.message for mark in run.marks.values())]
@@ -84,13 +85,13 @@ class _Judge:
         runner: Runner,
         figures: FigurePlan,
         draws_all: bool,
-        passes: KnownPasses | None,
+        known: KnownVerdicts | None,
     ) -> None:
         self._notebook = notebook
         self._runner = runner
         self._figures = figures
         self._draws_all = draws_all
-        self._passes = None if notebook.variant else passes  # each table has its own answers
+        self._known = None if notebook.variant else known  # each table has its own answers
         self._run = Run()
         self._wrong_answers: set[str] = set()
         self._postponed: list[int] = []
@@ -158,7 +159,7 @@ class _Judge:
             part = self._still_to_run.get(position, _TestPart(cell.source))
             part = replace(part, names=dict(part.names))
             may_call = is_postponed or not is_hidden
-            verdicts = failed or self._verdicts(part, may_call, is_hidden, self._passes)
+            verdicts = failed or self._verdicts(part, may_call, is_hidden, self._known)
         except _Postponed:
             self._postponed.append(position)
             with suppress(Stopped):
@@ -207,7 +208,7 @@ class _Judge:
         visible = self._notebook.visible[position].source
         part = _TestPart(visible)
         # This part always runs, since the rest needs its variables.
-        verdicts = self._verdicts(part, may_call=True, is_hidden=False, passes=None)
+        verdicts = self._verdicts(part, may_call=True, is_hidden=False, known=None)
         if isinstance(verdicts, str) or not verdicts:
             return []
         if verdicts[-1].state in FAILING:
@@ -219,13 +220,15 @@ class _Judge:
         return []
 
     def _verdicts(
-        self, part: _TestPart, may_call: bool, is_hidden: bool, passes: KnownPasses | None
+        self, part: _TestPart, may_call: bool, is_hidden: bool, known: KnownVerdicts | None
     ) -> list[Verdict] | str:
         """Return a test cell's verdicts, or the error that it ended in."""
         if not self._notebook.is_trusted:
             return self._runner.test(part.source, self._wrong_answers)
 
         def send(request: Request) -> Any:
+            if request == _WRONG_ANSWERS:
+                return sorted(self._wrong_answers)
             if "inquiry" in request and is_hidden:
                 return ""  # the reply is shown, and by now it could hold the test's data
             if "arguments" in request and not may_call:
@@ -233,12 +236,12 @@ class _Judge:
             return self._runner.ask(request)
 
         exchange = Exchange(send, ascii((part.origin, part.source)))
-        if passes and (known := passes.follow(exchange)) is not None:
-            return known
+        if known and (earlier := known.follow(exchange)) is not None:
+            return earlier
         verdicts = self._run_test(part, exchange)
         part.origin = exchange.state
-        if passes and not isinstance(verdicts, str):
-            passes.remember(exchange, verdicts)
+        if known and not isinstance(verdicts, str):
+            known.remember(exchange, verdicts)
         return verdicts
 
     def _run_test(self, part: _TestPart, exchange: Exchange) -> list[Verdict] | str:
@@ -248,10 +251,13 @@ class _Judge:
             with folder.left():
                 return decoded(exchange.ask(request))
 
+        def wrong_answers() -> set[str]:
+            return set(exchange.ask(_WRONG_ANSWERS))
+
         try:
             with folder:
                 return run_test_cell(
-                    part.source, ask, self._wrong_answers, self._notebook.variant, part.names
+                    part.source, ask, wrong_answers, self._notebook.variant, part.names
                 )
         except (FileNotFoundError, IsADirectoryError) as error:
             return describe_fault(error)

@@ -76,7 +76,9 @@ class RequestHandler:
     def _test(self, code: str, wrong_answers: set[str]) -> Any:
         """Return the test cell's verdicts, or as text the error that it ended in."""
         try:
-            verdicts = run_test_cell(code, lambda asked: decode(self._answer(asked)), wrong_answers)
+            verdicts = run_test_cell(
+                code, lambda asked: decode(self._answer(asked)), lambda: wrong_answers
+            )
         except Exception as error:
             return describe_fault(error)
         return [asdict(verdict) for verdict in verdicts]

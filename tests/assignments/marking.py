@@ -50,7 +50,7 @@ def failures(lesson, variant, answers):
     def ask(request):
         return decode(answer_request(answers, request))
 
-    last = {c.name: run_test_cell(c.source, ask, set(), variant)[-1] for c in marked_cells(lesson)}
+    last = {c.name: run_test_cell(c.source, ask, set, variant)[-1] for c in marked_cells(lesson)}
     return {name: verdict.message for name, verdict in last.items() if verdict.state in FAILING}
 
 

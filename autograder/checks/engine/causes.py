@@ -62,10 +62,11 @@ def pointing_at_its_cause(verdict: Verdict, subject: str) -> Verdict:
 def _blaming_functions(verdict: Verdict, subject: str) -> Verdict:
     """If the answer relies on an earlier function that is wrong, advise mending that first."""
     session = current()
-    if not (wrong := session.wrong_answers() - {subject}):
-        return verdict
+    # In this order, most verdicts do not depend on the other answers, so a class can share them.
     used = session.ask({"name": subject, "functions_behind": True})
-    causes = sorted(name for name in wrong if isinstance(used, list) and name in used)
+    if not isinstance(used, list) or not used:
+        return verdict
+    causes = sorted(name for name in session.wrong_answers() - {subject} if name in used)
     if not causes:
         return verdict
     names = " and ".join(f"`{name}`" for name in causes)

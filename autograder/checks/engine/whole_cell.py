@@ -14,7 +14,7 @@ Ask = Callable[[dict[str, Any]], Any]
 @dataclass
 class _Collector:
     asker: Ask
-    wrong: set[str]
+    wrong: Callable[[], set[str]]
     variant: Variant | None
     verdicts: list[Verdict] = field(default_factory=list)
 
@@ -22,7 +22,7 @@ class _Collector:
         return self.asker(request)
 
     def wrong_answers(self) -> set[str]:
-        return self.wrong
+        return self.wrong()
 
     def report(self, verdict: Verdict) -> None:
         self.verdicts.append(verdict)
@@ -43,7 +43,7 @@ def describe_fault(error: Exception) -> str:
 def run_test_cell(
     source: str,
     ask: Ask,
-    wrong_answers: set[str],
+    wrong_answers: Callable[[], set[str]],
     variant: Variant | None = None,
     names: dict[str, Any] | None = None,
 ) -> list[Verdict]:

@@ -1,4 +1,4 @@
-"""Remembers each way in which a test cell has been passed, so that a class shares the judging.
+"""Remembers what each test cell made of its replies, so that a class shares the judging.
 
 A test learns nothing of a student but the replies to its requests. So it need not run again for
 one whose replies are the same, byte for byte. Every request is still put to their own sandbox.
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from autograder.checks.engine.verdict import FAILING, Verdict
+from autograder.checks.engine.verdict import Verdict
 from autograder.common.limits import MB
 from autograder.sandbox.process import Stopped
 
@@ -69,8 +69,8 @@ class Exchange:
         return reply
 
 
-class KnownPasses:
-    """One lesson's passes. A failure is never kept: its wording depends on the other answers."""
+class KnownVerdicts:
+    """The verdicts that one lesson's tests have given so far, each with what led to it."""
 
     def __init__(self) -> None:
         # For each state of an exchange: the request that followed it, or the verdicts.
@@ -78,7 +78,7 @@ class KnownPasses:
         self._room = _ROOM
 
     def follow(self, exchange: Exchange) -> list[Verdict] | None:
-        """Ask what was asked before, and return the verdicts if each reply is one that passed."""
+        """Ask what was asked before, and return the verdicts if the replies have all been seen."""
         while exchange.is_whole and (step := self._next.get(exchange.state)) is not None:
             if isinstance(step, list):
                 return step
@@ -86,7 +86,7 @@ class KnownPasses:
         return None
 
     def remember(self, exchange: Exchange, verdicts: list[Verdict]) -> None:
-        if not exchange.is_whole or any(verdict.state in FAILING for verdict in verdicts):
+        if not exchange.is_whole:
             return
         new = {state: request for state, request in exchange.steps if state not in self._next}
         size = sum(map(len, new.values())) + _BYTES_PER_STEP * (len(new) + 1)
