@@ -54,6 +54,7 @@ def statements_in(source: str) -> list[ast.stmt]:
     return [statement for tree in trees if tree for statement in tree.body]
 
 
-def nodes_in(source: str) -> list[ast.AST]:
+@lru_cache(maxsize=1024)
+def nodes_in(source: str) -> tuple[ast.AST, ...]:
     """Return every node of a cell's statements."""
-    return [node for statement in statements_in(source) for node in ast.walk(statement)]
+    return tuple(node for statement in statements_in(source) for node in ast.walk(statement))
