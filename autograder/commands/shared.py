@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.common.errors import UserError
 from autograder.common.files import write_file
@@ -20,9 +21,10 @@ from autograder.holds.wording import steps_for_untimed
 from autograder.intake.roster import read_roster
 from autograder.opening import open_course
 from autograder.record.class_list import ClassList
-from autograder.reports.class_report import Report
-from autograder.reports.feedback import Feedback
 from autograder.sandbox.launch import Launcher
+
+if TYPE_CHECKING:
+    from autograder.reports.class_report import Report
 
 _MOST_LISTED = 15
 
@@ -32,7 +34,7 @@ def say(text: str) -> None:
     print(re.sub(r"[\0-\x1f\x7f-\x9f]", "?", text))
 
 
-def say_standings(report: Report, students: Collection[str]) -> None:
+def say_standings(report: "Report", students: Collection[str]) -> None:
     for standing in report.standings:
         lesson = standing.state.lesson
         if standing.student.id in students:
@@ -86,8 +88,12 @@ def grade_students(
     return regrading
 
 
-def write_pages(state: OpenLesson) -> Report:
+def write_pages(state: OpenLesson) -> "Report":
     """Bring the feedback and the report up to date with the record."""
+    # Every command imports this file, and most have no page to write.
+    from autograder.reports.class_report import Report
+    from autograder.reports.feedback import Feedback
+
     report = Report(state)
     rubrics = rubrics_of(state.lesson, state.records)
     for standing in standings(state):
@@ -119,7 +125,7 @@ def _pages_stamp(course: Course, lesson: str) -> Path:
     return course.root / "reports" / f".{lesson}.written"
 
 
-def summarise(state: OpenLesson, report: Report, only: str | None = None) -> None:
+def summarise(state: OpenLesson, report: "Report", only: str | None = None) -> None:
     """Print what needs attention, in the class or for `only` one student, and the next step."""
     name = state.lesson.name
     if attention := [c for c in report.attention if only in (None, c.student)]:
