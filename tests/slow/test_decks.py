@@ -1,14 +1,13 @@
-"""The decks, in a real browser."""
+"""The decks, in a real browser. test_site_secrets.py searches them for solutions."""
 
 import re
 
 import pytest
 from course_support import write_solution
-from lesson_support import COURSE, LESSONS, lesson
+from lesson_support import LESSONS
 from nbformat.v4 import new_markdown_cell
 
 from autograder.commands.slides import write_slides
-from autograder.course.leaks import find_leaks
 
 pytestmark = pytest.mark.slow
 
@@ -20,11 +19,9 @@ def too_full(page, deck):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_each_deck_fits_asks_the_room_and_shows_no_solution(name, page, tmp_path, capsys):
-    deck = write_slides(COURSE, name, tmp_path / "deck.html")
-    assert capsys.readouterr().out.startswith("Wrote")
+def test_each_deck_fits_asks_the_room_and_shows_no_hint(name, site, page):
+    deck = site / "slides" / f"{name}.html"
     text = deck.read_bytes()
-    assert find_leaks([lesson(name)], {"the deck": re.sub(b'src="data:[^"]*"', b"", text)}) == []
     assert not re.search(rb"Hint \d|(src|href)=.(?!data:|https://)", text)
     assert too_full(page, deck) == []
     assert page.locator("section.question").count()
