@@ -90,6 +90,8 @@ def _output(output: Any, cell: Cell, figures: dict[str, bytes]) -> str:
         if 'class="pca-picture"' in markup:  # its scripts are in a sandboxed frame
             return _html(markup)
         return _html(f'<div class="output table-wrapper" tabindex="0">{nh3.clean(markup)}</div>')
+    if "application/vnd.jupyter.widget-view+json" in data:
+        return "*This needs a running notebook, so try it there.*"
     if "text/markdown" in data:
         return data["text/markdown"]
     printed = output.text if output.get("name") == "stdout" else data.get("text/plain", "")
