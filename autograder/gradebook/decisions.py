@@ -7,7 +7,7 @@ the login. To undo one, call it with the earlier value. The caller commits.
 import getpass
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from autograder.common.errors import UserError
 from autograder.gradebook.mark_log import LogLine
@@ -58,6 +58,12 @@ def give_time(state: OpenLesson, student: str, time: datetime | None, marker: st
     main = effective_attempt(submission).main
     if main is None:
         raise _nothing_from(state, holder)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    if time and time > now:
+        raise UserError(
+            f"{state.course.shown(time)} is in the future: it is now {state.course.shown(now)}. "
+            "Give the date and time at which the work was handed in."
+        )
     if time and not state.rows.due_date():
         raise UserError(
             f"A time of hand-in needs a due date. Set one: pca-course due {state.lesson.name} DATE"

@@ -178,8 +178,8 @@ def test_only_an_export_that_was_written_is_remembered(term):
 def test_a_late_penalty_brings_a_warning_that_canvas_may_take_another(term, capsys):
     term.configure("c.PerDayPenalty.per_cent = 10")
     with term.gradebook() as book:
-        book.find_assignment("quiz").duedate = datetime(2027, 3, 1, 12)
-    term.decide(decisions.give_time, "ann", datetime(2027, 3, 2, 9))
+        book.find_assignment("quiz").duedate = datetime(2026, 3, 1, 12)
+    term.decide(decisions.give_time, "ann", datetime(2026, 3, 2, 9))
     assert term.filled("canvas", gradebook()) == gradebook(6.3, 5, 7)
     assert "already taken from 1 mark. If the course has a late policy" in capsys.readouterr().out
 

@@ -1,5 +1,8 @@
 """The class's page and a student's: what they show, and what each of their forms does."""
 
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import pytest
 from bs4 import BeautifulSoup
 from course_support import Quiz
@@ -100,16 +103,29 @@ def test_a_decision_is_logged_and_undone(term, student, typed, changed):
 
 def test_times_are_typed_on_the_courses_clock(term):
     term.configure("c.PerDayPenalty.per_cent = 10", 'c.Exchange.timezone = "Asia/Tokyo"')
-    set_due_date(term.course, "quiz", "2027-03-01 12:00", None)
+    set_due_date(term.course, "quiz", "2026-03-01 12:00", None)
     page = StudentPage(term, "ann")
-    page.save({"Time of hand-in": "2027-03-03 09:00"})
+    page.save({"Time of hand-in": "2026-03-03 09:00"})
     assert "Earned 9, less 1.8 for lateness" in page.text("summary")
-    assert "later than" in page.save({"Extension": "2027-02-01"})
-    page.save({"Extension": "2027-03-02 09:00"})
-    assert page.control("Extension")["value"] == "2027-03-02 09:00"
+    assert "later than" in page.save({"Extension": "2026-02-01"})
+    page.save({"Extension": "2026-03-02 09:00"})
+    assert page.control("Extension")["value"] == "2026-03-02 09:00"
     assert term.marks()["ann"] == 8.1
     page.undo()
     assert term.marks()["ann"] == 7.2
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Los_Angeles"])
+def test_a_time_of_hand_in_cannot_be_in_the_future(term, zone):
+    term.configure("c.PerDayPenalty.per_cent = 10", f'c.Exchange.timezone = "{zone}"')
+    now = datetime.now(ZoneInfo(zone))
+    due, past, future = (f"{now + timedelta(hours=hours):%Y-%m-%d %H:%M}" for hours in (-5, -2, 2))
+    set_due_date(term.course, "quiz", due, None)
+    page = StudentPage(term, "ann")
+    assert "is in the future" in page.save({"Time of hand-in": future})
+    assert term.marks()["ann"] == "held"
+    page.save({"Time of hand-in": past})
+    assert term.marks()["ann"] == 8.1
 
 
 def test_bad_or_outdated_input_changes_nothing(term):

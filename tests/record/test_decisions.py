@@ -59,9 +59,9 @@ def test_an_excused_member_of_a_group_has_still_handed_in(term):
 
 
 def test_an_adjustment_comes_after_the_penalty_and_stops_at_0(term):
-    set_due_date(term.course, "quiz", "2027-03-01 12:00", None)
-    term.decide(decisions.give_time, "ann", datetime(2027, 3, 3, 9))
-    term.decide(decisions.give_time, "cy", datetime(2027, 3, 1, 9))
+    set_due_date(term.course, "quiz", "2026-03-01 12:00", None)
+    term.decide(decisions.give_time, "ann", datetime(2026, 3, 3, 9))
+    term.decide(decisions.give_time, "cy", datetime(2026, 3, 1, 9))
     term.decide(decisions.adjust, "ann", Adjustment(1.5, "On appeal."))
     term.decide(decisions.adjust, "bo", Adjustment(-10, "Copied."))
     assert term.marks() == {"ann": 8.7, "bo": 0, "cy": 0}  # 9 less 20 %, and 1.5

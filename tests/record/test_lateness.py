@@ -71,12 +71,12 @@ def test_each_day_late_is_a_time_that_the_due_hour_has_passed(name):
 def test_a_first_file_by_email_waits_for_its_time_once_lateness_costs(quiz):
     quiz.email("ann.ipynb", quiz.file(essay=""))
     with pytest.raises(UserError, match="needs a due date"):
-        quiz.decide(give_time, "ann", datetime(2027, 3, 4, 9))
-    set_due_date(quiz.course, "quiz", "2027-03-01 17:00", None)
+        quiz.decide(give_time, "ann", datetime(2026, 3, 4, 9))
+    set_due_date(quiz.course, "quiz", "2026-03-01 17:00", None)
     assert quiz.marks() == {"ann": 7}
     quiz.configure("c.PerDayPenalty.per_cent = 10")
     assert quiz.marks() == {"ann": "held"}
-    quiz.decide(give_time, "ann", datetime(2027, 3, 4, 9))
+    quiz.decide(give_time, "ann", datetime(2026, 3, 4, 9))
     assert quiz.marks() == {"ann": 4.9}
     quiz.decide(give_time, "ann", None)
     assert quiz.marks() == {"ann": "held"}
@@ -89,14 +89,14 @@ def test_a_first_file_by_email_waits_for_its_time_once_lateness_costs(quiz):
 def test_a_given_time_passes_to_an_emailed_file_and_not_to_a_new_upload(quiz, layout, second):
     def upload(day, size):
         files = {"a.ipynb": quiz.file(essay="", size=size)}
-        sent = Upload(1, "Ann", "Lee", files, datetime(2027, 3, day, 12), late=True)
+        sent = Upload(1, "Ann", "Lee", files, datetime(2026, 3, day, 12), late=True)
         files = downloads.download(getattr(downloads, layout), [sent])
         quiz.grade(files, roster=quiz.roster("id,name\nann,Ann Lee"))
 
     quiz.configure("c.PerDayPenalty.per_cent = 10")
-    set_due_date(quiz.course, "quiz", "2027-03-01 17:00", None)
+    set_due_date(quiz.course, "quiz", "2026-03-01 17:00", None)
     upload(5, "size = 1")
-    quiz.decide(give_time, "ann", datetime(2027, 3, 3, 9))
+    quiz.decide(give_time, "ann", datetime(2026, 3, 3, 9))
     assert quiz.marks() == {"ann": 4}
     quiz.email("ann.ipynb", quiz.file(essay=""))
     assert quiz.marks() == {"ann": 5.6}
