@@ -59,14 +59,10 @@ def _question(notebook: Notebook, exercise: Exercise, at: int, drawn: list[Saved
     guide = read_guide(notebook.solution[at] if cell.is_manual else answer)
     if guide.figures is None and notebook.own_analysis:  # the solution's are not the student's
         guide = replace(guide, figures=())
-    title = exercise.title
-    if len(exercise.marked) > 1:
-        kind = "hidden test" if notebook.is_hidden(at) else "by hand" if cell.is_manual else "check"
-        title += f" ({kind})"
     return Question(
         id=notebook.cell_id(at),
         answer_id=notebook.cell_id(exercise.answer),
-        title=title.replace("`", ""),
+        title=_title(notebook, exercise, at).replace("`", ""),
         points=cell.points or 0,
         is_written=cell.is_manual,
         is_code=answer.kind == "code",
@@ -76,6 +72,22 @@ def _question(notebook: Notebook, exercise: Exercise, at: int, drawn: list[Saved
         guide=lesson_html(guide.advice),
         model_answer=lesson_html(guide.model_answer),
     )
+
+
+def _title(notebook: Notebook, exercise: Exercise, at: int) -> str:
+    """Return the exercise's title, with what tells this marked cell from its others."""
+    if len(exercise.marked) == 1:
+        return exercise.title
+    kind = _kind(notebook, at)
+    alike = [each for each in exercise.marked if _kind(notebook, each) == kind]
+    which = f" {alike.index(at) + 1} of {len(alike)}" if len(alike) > 1 else ""
+    return f"{exercise.title} ({kind}{which})"
+
+
+def _kind(notebook: Notebook, at: int) -> str:
+    if notebook.is_hidden(at):
+        return "hidden test"
+    return "by hand" if notebook.released[at].is_manual else "check"
 
 
 def _figures(question: Cell, guide: Guide, drawn: list[SavedCell]) -> list[str]:

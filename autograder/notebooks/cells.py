@@ -106,6 +106,12 @@ class Cell:
         return self.text.partition("\n")[2] if self.text.startswith(CHECK_TITLE) else self.text
 
     @property
+    def part(self) -> str:
+        """The part of an answer that a check's title names: the Q of "...: t2_and_q (Q)"."""
+        title = re.match(rf"{CHECK_TITLE} [^:\n]*: [^(\n]* \((.+)\)", self.source)
+        return title[1] if title else ""
+
+    @property
     def is_as_handed_out(self) -> bool:
         """Whether it still matches nbgrader's checksum. Students have no nbgrader to ask."""
         is_graded, is_answer = (self.nbgrader.get(flag, False) for flag in ("grade", "solution"))

@@ -170,21 +170,21 @@ class _Outcome:
             self._blank += 1
             lines.append("○ Not attempted. There is no code here yet.")
         tests = [released[at] for at in exercise.marked if released[at].role is Role.TEST]
-        return lines + self._count([self._collected.marks[test.name] for test in tests])
+        return lines + self._count(tests)
 
-    def _count(self, marks: list[AutomaticMark]) -> list[str]:
-        """Count the exercise that has these marks, and word each that says something new."""
+    def _count(self, tests: list[Cell]) -> list[str]:
+        """Count the exercise that has these tests, and word each that says something new."""
+        marks = [self._collected.marks[test.name] for test in tests]
         if marks:
             self._states.append(state_of_exercise([mark.state for mark in marks]))
         self.has_a_pass |= any(mark.state in (State.RIGHT, State.WELL_FORMED) for mark in marks)
         told = {mark.subject for mark in marks if not mark.is_placeholder}
         lines = []
-        for mark in marks:
+        for test, mark in zip(tests, marks, strict=True):
             if not (mark.is_placeholder and mark.subject in told):
-                state = State(mark.state or State.WRONG)
-                lines.append(repr(Verdict(state, mark.message, subject=mark.subject)))
+                lines.append(_in_words(mark, test.part))
             told.add(mark.subject)
-        return lines
+        return list(dict.fromkeys(lines))
 
     def _errors_in(self, work: list[Work], is_read_by_marker: bool) -> list[str]:
         """Word each cell's error. Elsewhere, the checks say whether an error matters."""
@@ -194,6 +194,12 @@ class _Outcome:
                 self._crashed += 1
             lines.append(f"A cell stopped with an error:\n{errors[0].strip()}")
         return lines
+
+
+def _in_words(mark: AutomaticMark, part: str) -> str:
+    heading = Verdict(State(mark.state or State.WRONG), subject=mark.subject).heading
+    which = f" ({part})" if part else ""
+    return f"{heading}{which}. {mark.message}".strip()
 
 
 def _has_code(work: Work) -> bool:

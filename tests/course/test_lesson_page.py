@@ -62,6 +62,19 @@ def test_a_check_of_form_names_its_answer_and_says_why_it_is_repeated():
     ]
 
 
+def test_check_names_the_part_that_each_verdict_is_on(quiz, tmp_path, capsys):
+    ends = f"def ends(x):\n{solution('return min(x), max(x)', '    ')}"
+    cells = [new_markdown_cell("### Exercise 3: Ends", id="both"), cell("ends", ends, answer=True)]
+    for at, (part, right) in enumerate([("least", 1), ("most", 5)]):
+        test = f'# Part: the {part}\n{CHECK}check.number(check.call("ends", [1, 5])[{at}], {right})'
+        cells.append(cell(part, test, points=1))
+    write_solution(quiz.root, quiz.name, quiz_cells() + cells)
+    (path := tmp_path / "mine.ipynb").write_bytes(quiz.file(ends="def ends(x): return 1, 4"))
+    assert not check_notebook(path, quiz.launcher)
+    printed = capsys.readouterr().out
+    assert "  ✔ Right: `ends` (the least).\n  ✘ Not yet: `ends` (the most). " in printed
+
+
 def test_going_further_is_checked_and_counts_only_if_the_course_says_so(longer, tmp_path, capsys):
     wrong = longer.file(double="def double(x): return x + 2")
     stub = longer.lesson.notebooks[0].released[-4].source

@@ -143,6 +143,17 @@ def test_each_bundled_question_has_a_rubric_on_the_number_keys_and_its_figures(n
         assert "Rubric" not in question.guide + question.model_answer
 
 
+def test_an_exercises_checks_have_titles_that_tell_them_apart():
+    questions = questions_of(Lesson.read(Course(CONTENT), "11-trust")).values()
+    titles = [question.title for question in questions if "Both distances" in question.title]
+    assert [title.partition(" (")[2] for title in titles] == [
+        "check 1 of 2)",
+        "check 2 of 2)",
+        "hidden test 1 of 2)",
+        "hidden test 2 of 2)",
+    ]
+
+
 def test_a_comment_or_an_undone_rubric_edit_changes_no_mark(quiz):
     hand_in(quiz, ann="Size.", bob="Shape.")
     quiz.mark("ann", 4)
