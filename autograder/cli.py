@@ -213,7 +213,7 @@ def status() -> None:
 
 @app.command()
 def new(
-    name: Annotated[str, Argument(help="The new lesson's name, such as 12-trees.")],
+    name: Annotated[str, Argument(help="The new lesson's name, such as 15-trees.")],
     data: Annotated[Path, Option(metavar="FILE", help="Your table, as CSV or a workbook.")],
     sheet: Annotated[str | None, Option(help="Which sheet of a workbook.")] = None,
 ) -> None:

@@ -52,7 +52,7 @@ def load():
 def new_lesson(course: Course, name: str, data: Path, sheet: str | None = None) -> None:
     folder = course.folder("source") / name
     if not re.fullmatch(r"\w[\w.-]{0,80}", name):
-        raise UserError("Give the lesson a name of letters, digits and hyphens, such as 12-trees.")
+        raise UserError("Give the lesson a name of letters, digits and hyphens, such as 15-trees.")
     if folder.exists():
         raise UserError(f"{folder} exists already. Give another name.")
     if not _STARTER.is_file():
