@@ -27,12 +27,20 @@ def changed_since_export(state: OpenLesson, standings: Iterable[Standing]) -> li
     """Return whose mark is not as it was last exported, or None if there has been no export."""
     if not (to := exported_to(state)):
         return None
-    exported = state.records.get(_KIND, Marks, to) or {}
-    known = state.class_list
-    before = {known.current_id(student): mark for student, mark in exported.items()}
+    before = _exported(state, to)
     now = _marks(standings)
-    present = {*before, *now} - known.leavers
+    present = {*before, *now} - state.class_list.leavers
     return sorted(student for student in present if before.get(student) != now.get(student))
+
+
+def exported_as_excused(state: OpenLesson, to: str) -> set[str]:
+    """Return who was excused in the last export of this kind."""
+    return {student for student, mark in _exported(state, to).items() if mark == _EXCUSED}
+
+
+def _exported(state: OpenLesson, to: str) -> Marks:
+    exported = state.records.get(_KIND, Marks, to) or {}
+    return {state.class_list.current_id(student): mark for student, mark in exported.items()}
 
 
 def _marks(standings: Iterable[Standing]) -> Marks:

@@ -6,6 +6,7 @@ from pathlib import Path
 from autograder.common.errors import UserError
 from autograder.common.progress import counted
 from autograder.common.spreadsheet import Sheet, title_key
+from autograder.gradebook.exported import exported_as_excused
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.intake.roster import name_in
@@ -48,9 +49,7 @@ def fill_canvas(
 ) -> list[str]:
     """Write one lesson's marks into this column, remember it, and return notes on what was done."""
     rows = [row for row in sheet.rows() if sheet.first(row, "id")]
-    cells = {row: sheet.get(row, position).upper() for row in rows}
-    closed = {row: _CLOSED[text] for row, text in cells.items() if text in _CLOSED}
-    column = Column(sheet, position, _points_possible(sheet, position), closed, excused=EXCUSED)
+    maximum = _points_possible(sheet, position)
     names = {row: name_in(sheet, row) or sheet.get(row, 0) for row in rows}
     named_ones = [standing for standing in standings if not standing.is_anonymous]
     anonymous = len(named_ones) < len(standings)
@@ -65,6 +64,8 @@ def fill_canvas(
         row: name for row, name in names.items() if row not in matched and not is_test_student(name)
     }
     others = _match(state, sheet, left, without_standing(state, standings))
+    cells = {row: sheet.get(row, position).upper() for row in rows}
+    column = Column(sheet, position, maximum, _closed(state, cells, matched), excused=EXCUSED)
     notes = fill(state, column, Rows(matched, left, others), standings, with_zeros)
     state.records.put(_REMEMBERED, "", sheet.titles[position])
     if late := sum(bool(s.penalty) and s.total is not None for s in matched.values()):
@@ -74,6 +75,19 @@ def fill_canvas(
             "off, or set c.PerDayPenalty.per_cent = 0 and export again."
         )
     return [*notes, advice] if anonymous else notes
+
+
+def _closed(
+    state: OpenLesson, cells: dict[int, str], matched: dict[int, Standing]
+) -> dict[int, str]:
+    """Return why each closed row can take no mark. Our own EX gives way once it is undone."""
+    ours = exported_as_excused(state, "canvas")
+    undone = {row for row, s in matched.items() if s.student.id in ours and not s.is_excused}
+    return {
+        row: _CLOSED[text]
+        for row, text in cells.items()
+        if text in _CLOSED and not (text == EXCUSED and row in undone)
+    }
 
 
 def _points_possible(sheet: Sheet, position: int) -> float | None:

@@ -95,6 +95,13 @@ def test_no_zero_is_given_while_some_work_may_be_a_groups(term):
     assert term.filled("canvas", gradebook(), with_zeros=True) == gradebook(7, 5, 7, 7, 0)
 
 
+def test_an_undone_excusal_replaces_our_own_ex_and_not_one_given_in_canvas(term):
+    term.decide(decisions.excuse, "ann", True)
+    assert term.filled("canvas", gradebook("", "EX")) == gradebook("EX", "EX", 7)
+    term.decide(decisions.excuse, "ann", False)
+    assert term.filled("canvas", gradebook("EX", "EX", 7)) == gradebook(7, "EX", 7)
+
+
 def test_an_excusal_an_adjustment_and_a_leaver_are_the_same_everywhere(term, capsys):
     term.decide(decisions.excuse, "ann", True)
     term.decide(decisions.excuse, "di", True)

@@ -205,7 +205,7 @@ def test_every_bundled_question_is_in_view_with_its_model_answer(launcher, page,
         .filter((id) => document.getElementById(id).scrollHeight > document.getElementById(id).clientHeight + 1)"""
     course, found = create_course(tmp_path / "course"), {}
     with (course.root / "nbgrader_config.py").open("a") as config:
-        config.write("c.Course.going_further = range(1, 12)\n")
+        config.write(f"c.Course.going_further = {course.lesson_names()}\n")
     course = Course(course.root)
     for name in course.lesson_names():
         lesson = Lesson.read(course, name)
@@ -222,7 +222,7 @@ def test_every_bundled_question_is_in_view_with_its_model_answer(launcher, page,
             found[name, page.locator("#prompt h1").inner_text()] = page.evaluate(overflowing)
             press(page, "1", "Enter")
         sees(page, "#notice", "All is marked")
-    assert len(found) >= 19
+    assert len(found) >= 30
     assert {question: parts for question, parts in found.items() if parts} == {}
 
 

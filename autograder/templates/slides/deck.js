@@ -16,7 +16,21 @@ function shrinkToFit(part, smallest) {
   return !overflows(part);
 }
 
+// A browser may break a line between a formula and the full stop that follows it.
+function joinPunctuation() {
+  for (const formula of document.querySelectorAll("math:not([display=block])")) {
+    const after = formula.nextSibling;
+    if (after?.nodeType !== Node.TEXT_NODE || !/^[.,:;?)]/.test(after.data)) continue;
+    const unbroken = document.createElement("span");
+    unbroken.style.whiteSpace = "nowrap";
+    formula.before(unbroken);
+    after.splitText(1);
+    unbroken.append(formula, after);
+  }
+}
+
 function fitSlides() {
+  joinPunctuation();
   const tooFull = [];
   slides.forEach((slide, at) => {
     const title = slide.querySelector("h1");
