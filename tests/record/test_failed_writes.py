@@ -153,6 +153,8 @@ def copy_of(term, folder, name):
     quiz.share, quiz.files = term.share, term.files
     if "rename" in name:
         quiz.rename("week")
+    if name == "split":  # only answers that are in no page can be shared out
+        (quiz.root / "marking/quiz-first.html").unlink()
     return quiz
 
 
