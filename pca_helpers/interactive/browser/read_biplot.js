@@ -63,6 +63,11 @@ function draw() {
   tips.forEach((tip, at) => plot.arrow(ORIGIN, tip, styles[at]));
   // An arrow of no length has no direction to read along.
   if (norm(chosen.arrow)) drawRuler(chosen, row);
+  // No name may cover a tip, or the chosen point.
+  for (const place of [...tips, points[row]]) {
+    const [x, y] = plot.toPixels(place);
+    plot.labels.push({ x, y, half: 0 });
+  }
   tips.forEach((tip, at) => plot.label(tip, ORIGIN, variables[at].name, styles[at]));
   plot.circle(points[row], 0.4 * EM, "ink chosen");
   plot.label(points[row], ORIGIN, given.rows[row], "ink");
