@@ -238,7 +238,8 @@ def test_on_a_slide_a_drag_stays_there_and_the_presenter_can_move_on(page, quiz)
 
     for _ in range(6):
         if not line.plot.evaluate("plot => plot.matches(':focus') && document.hasFocus()"):
-            page.keyboard.press("Tab")
+            # Held as a finger holds it: focus takes a moment to cross into the frame.
+            page.keyboard.press("Tab", delay=200)
     page.keyboard.press("ArrowRight")
     assert (page.url[-2:], line.text()[:3]) == ("#2", "46°")
     page.keyboard.press("PageDown")
