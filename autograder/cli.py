@@ -262,9 +262,6 @@ def slides(
 def key(
     lesson: LessonName,
     student: Annotated[str, Option(help="An id or a name.")],
-    zeros: Annotated[
-        bool, Option("--zeros", help="Give 0, and not a blank, to those who handed in nothing.")
-    ] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
 ) -> None:
     """Write an assignment as worked on one student's table."""
