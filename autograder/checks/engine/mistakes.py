@@ -249,7 +249,7 @@ SINGULAR_NOT_SQUARED = Mistake(
 )
 SQUARED_TWICE = Mistake(
     "eigenvalues squared",
-    "These are the squares of the eigenvalues, which are variances already.",
+    "This comes from the squares of the eigenvalues, which are variances already.",
     "Leave out the squaring.",
     far_fetched=True,
 )
@@ -280,7 +280,7 @@ PROPORTION_FOR_PER_CENT = Mistake(
 CUMULATIVE = Mistake(
     "cumulative for individual",
     "This is the running total over the components so far.",
-    "Give each component's own share.",
+    "Give each component's own value, without those before it.",
 )
 INDIVIDUAL = Mistake(
     "individual for cumulative",
@@ -316,7 +316,8 @@ TRANSPOSED = Mistake(
 ROW_FOR_COLUMN = Mistake(
     "transposed",
     "This reads the matrix of loadings the wrong way round, with rows for columns.",
-    "`eigh` puts a component in each column; `components_` and `Vt` put one in each row.",
+    "In the loadings, each component is a column. `eigh` returns them so, but `components_` and "
+    "`Vt` have one in each row.",
 )
 VECTORS_UNSORTED = Mistake(
     "vectors not sorted with their values",

@@ -22,7 +22,10 @@ Rule = Literal["kaiser", "variance", "elbow", "parallel"]
 
 _RULES = {
     "kaiser": ("Kaiser's rule", "Count the eigenvalues above 1."),
-    "variance": ("the share of variance kept", "Find where the cumulative share first reaches it."),
+    "variance": (
+        "the share of variance kept",
+        "Find where the cumulative share first reaches the threshold.",
+    ),
     "elbow": ("the scree plot's elbow", "Look for where the curve stops falling steeply."),
     "parallel": ("parallel analysis", "Stop at the first component that does not beat noise."),
 }
