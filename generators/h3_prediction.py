@@ -210,10 +210,16 @@ def _record_correlations(samples: Samples, records: Records) -> dict[str, Array]
 def _notes(study: Study, allowed: dict[str, float]) -> str:
     design = study.design
     first, second, third = design.useful
+    errors = np.sqrt(study.curves[0])
+    if design.best_m == design.sensors:
+        comparison = f"the best smaller k gives about {errors[1:-1].min():.3g}"
+    else:
+        comparison = f"least squares gives about {errors[-1]:.3g}"
     return (
         f"{_WHY[design.story].format(m=design.best_m)} The response follows PC{first}, PC{second} "
         f"and PC{third}. There are {design.rows} known rows for {design.sensors} sensors. With "
         f"k = {design.best_m} the cross-validated RMSE is about {study.error:.3g} "
-        f"{design.setting.unit}, and least squares gives about {study.curves[0, -1] ** 0.5:.3g}. "
+        f"{design.setting.unit}, and {comparison}. "
+        "These errors were measured on held-out rows, which had no part in the fit. "
         f"Client A allows an RMSE of {allowed['A']:g}, and client B {allowed['B']:g}."
     )

@@ -1,5 +1,6 @@
 """The third assignment marks sound work as right, and unsound work as wrong."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -253,3 +254,16 @@ def test_a_notebook_that_never_reads_the_brief_earns_under_half(count):
     shares = [share_earned(lesson, v, blind_h3.solve(v.table, v.options)) for v in variants]
     print(f"{NAME}: a notebook that never reads the brief earns {np.mean(shares):.1%}")
     assert np.mean(shares) <= 0.45
+
+
+def test_the_markers_facts_make_the_comparison_that_the_question_asks_for():
+    kinds = set()
+    for variant, _ in solved():
+        x, y, _ = parts(variant.table)
+        rmse = np.sqrt(fold_errors(x, y, np.array_split(np.arange(len(y)), 10)).mean(axis=0))
+        is_least_squares = variant.answers["m"] == x.shape[1]
+        kinds.add(is_least_squares)
+        rival = rmse[:-1].min() if is_least_squares else rmse[-1]
+        stated = re.search(r"gives about (\S+)\. ", variant.notes)[1]
+        assert float(stated) == pytest.approx(rival, rel=0.05)
+    assert kinds == {True, False}
