@@ -9,8 +9,8 @@ from autograder.gradebook.open_course import OpenCourse
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.opening import open_course
 from autograder.record.attempt import Attempt, Sender
-from autograder.record.class_list import ClassList
-from autograder.record.names import as_id, words
+from autograder.record.class_list import ClassList, Linked
+from autograder.record.names import Student, as_id, words
 from autograder.sandbox.launch import Launcher
 
 
@@ -21,21 +21,18 @@ def link_students(course: Course, old: str, new: str, launcher: Launcher) -> Non
         folders = _folders(course)
         old = find_student(old, known, folders)
         # A roster that came late made its id another name of the one that the marks are under.
-        new = (
-            as_id(new)
-            if known.with_id(new) == old and new.casefold() != old.casefold()
-            else find_student(new, known, folders)
-        )
+        is_renaming = known.with_id(new) == old and new.casefold() != old.casefold()
+        new = as_id(new) if is_renaming else find_student(new, known, folders)
         if old == new:
             raise UserError(f"Both of those are {known.get(old).label}. Name two students.")
         states = _lessons_of(opened, old)
+        attempts = [attempt for state in states for attempt in state.ledger.of(old).attempts]
         for state in states:
             merge_work(state, old, new)
-        known.merge(old, new)
+        known.merge(old, new, [(each.content, each.first_student or old) for each in attempts])
         _grade_and_commit(opened, states, [new], launcher)
-        say(
-            f"{old} is now {known.label(new)}. To undo that: pca-course link {old} {new} --separate"
-        )
+        undo = f"{new} {old}" if is_renaming else f"{old} {new} --separate"
+        say(f"{old} is now {known.label(new)}. To undo that: pca-course link {undo}")
 
 
 def separate_students(
@@ -56,6 +53,14 @@ def separate_students(
         linked = [old for old in known.linked if old.casefold() == as_id(name).casefold()]
         is_undo = bool(linked) and known.current_id(linked[0]) == holder and not attempt
         moves = {state: _sent_as(state, holder, name, attempt) for state in states}
+        if is_undo:
+            for state in states:
+                moves[state] = [
+                    each
+                    for each in state.ledger.of(holder).attempts
+                    if each in moves[state]
+                    or _came_by_link(each, known.linked[linked[0]], known.get(holder))
+                ]
         senders = [each.sender for attempts in moves.values() for each in attempts]
         if is_undo:
             new = linked[0]
@@ -95,6 +100,23 @@ def _sent_as(state: OpenLesson, holder: str, name: str, number: str | None) -> l
         a for a in submission.attempts if a.first_student.casefold() == as_id(name).casefold()
     ]
     return linked or [a for a in submission.attempts if words(a.sender.name) == words(name)]
+
+
+def _came_by_link(attempt: Attempt, linked: Linked, holder: Student) -> bool:
+    """Whether `link` moved this attempt to `holder`, or it has come since as the other's."""
+    if attempt.first_student:
+        return (attempt.content, attempt.first_student) in linked.attempts
+    sender = attempt.sender
+    other = linked.student
+    if sender.is_group:  # its number may be that of the member who uploaded it
+        return False
+    if sender.lms_id:
+        return sender.lms_id == other.lms_user_id
+    if sender.username:
+        return sender.username.casefold() in {other.id.casefold(), *linked.aliases}
+    name = words(sender.name)
+    may_be_holders = not name or name in (words(holder.name), words(holder.id))
+    return not may_be_holders and name in (words(other.name), words(other.id))
 
 
 def _folders(course: Course) -> list[str]:

@@ -25,6 +25,10 @@ class Linked:
     student: Student
     was_listed: bool
     group: str
+    gave_group: bool = False  # whether the other had none, and took this one
+    aliases: list[str] = field(default_factory=list)  # their other ids, in lower case
+    # The content of each of their attempts, in any lesson, and whose it was first.
+    attempts: list[tuple[str, str]] = field(default_factory=list)
 
 
 @dataclass
@@ -185,11 +189,19 @@ class ClassList:
         newcomers = [row.student for row in roster if row.student.id not in known]
         return known | match_newcomers(newcomers, absent, self._unlisted)
 
-    def merge(self, old: str, new: str) -> None:
+    def merge(self, old: str, new: str, attempts: Iterable[tuple[str, str]] = ()) -> None:
         """Make `old` another id of `new`, who takes over whatever is known of only the former."""
         gone = self.students.pop(old, Student(old))
         was_listed = self.is_listed(old)
-        self.linked[old] = Linked(gone, was_listed, self.groups.get(old, ""))
+        self.linked.pop(new, None)  # an id that is taken up again has no link to undo
+        self.linked[old] = Linked(
+            gone,
+            was_listed,
+            self.groups.get(old, ""),
+            gave_group=old in self.groups and new not in self.groups,
+            aliases=[alias for alias, own in self._aliases.items() if own == old],
+            attempts=list(attempts),
+        )
         if new in self.students and not was_listed:
             gone = Student(old, email=gone.email, lms_user_id=gone.lms_user_id)
         elif new not in self.students and not was_listed:
@@ -215,6 +227,11 @@ class ClassList:
         self.students[old] = linked.student
         if not linked.was_listed:
             self._unlisted.add(old)
+        for alias in linked.aliases:
+            if self._aliases.get(alias) == holder:
+                self._aliases[alias] = old
+        if linked.gave_group and self.groups.get(holder) == linked.group:
+            del self.groups[holder]
         if linked.group:
             self.groups[old] = linked.group
         self._index()

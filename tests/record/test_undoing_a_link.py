@@ -1,10 +1,19 @@
 """The command that `link` prints puts everything back."""
 
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 from course_support import quiz_cells, write_solution
 
 from autograder.commands.attempts import use_attempt
-from autograder.commands.link import link_students, separate_students
+from autograder.commands.link import _came_by_link, link_students, separate_students
+from autograder.commands.roster import set_roster
+from autograder.common.errors import UserError
+from autograder.demo.downloads import Upload, canvas, download, moodle
+from autograder.record.attempt import PLAIN, Attempt, Sender
+from autograder.record.class_list import ClassList, ClassRecord, Enrolment, Linked
+from autograder.record.names import Student
 
 ROSTER = "id,name,email\nann,Ann Lee,ann@example.org\nbob,Bob Ray,\n"
 
@@ -40,3 +49,84 @@ def test_a_mistaken_link_is_undone(quiz, ann):
     assert quiz.term().keys() == {"bob"}
     separate_students(quiz.course, "ann", "bob", quiz.launcher)
     assert (quiz.export(), quiz.term()) == before
+
+
+def run_the_printed_undo(quiz, capsys):
+    other, student, *options = capsys.readouterr().out.split("pca-course link ")[-1].split()
+    command = separate_students if options == ["--separate"] else link_students
+    command(quiz.course, other, student, quiz.launcher)
+
+
+def upload(quiz, number, first, last, **answers):
+    return Upload(number, first, last, {"quiz.ipynb": quiz.file(essay="", **answers)})
+
+
+@pytest.fixture
+def late_roster(quiz):
+    """Ann and Bob were graded as Ann-Lee and Bob-Ray, before the roster gave them their ids."""
+    uploads = [upload(quiz, 1, "Ann", "Lee", size="size = 1"), upload(quiz, 2, "Bob", "Ray")]
+    quiz.grade(download(moodle, uploads))
+    set_roster(quiz.course, quiz.roster(ROSTER), None)
+    return quiz
+
+
+@pytest.mark.slow
+def test_a_move_to_the_roster_id_is_undone(late_roster, capsys):
+    quiz = late_roster
+    before = quiz.export()
+    link_students(quiz.course, "Ann-Lee", "ann", quiz.launcher)
+    run_the_printed_undo(quiz, capsys)
+    assert quiz.export() == before
+    with pytest.raises(UserError, match="Nothing of Ann Lee came in as someone else"):
+        separate_students(quiz.course, "Ann-Lee", "ann", quiz.launcher)
+
+
+@pytest.mark.slow
+def test_work_that_had_been_moved_before_goes_back(late_roster, capsys):
+    quiz = late_roster
+    link_students(quiz.course, "Ann-Lee", "ann", quiz.launcher)
+    before = quiz.export()
+    link_students(quiz.course, "ann", "Bob-Ray", quiz.launcher)
+    run_the_printed_undo(quiz, capsys)
+    assert quiz.export() == before
+
+
+@pytest.mark.slow
+def test_work_that_came_while_they_were_linked_goes_back(quiz):
+    first = upload(quiz, 1, "Ann", "Lee", size="size = 1")
+    quiz.grade(download(canvas, [first, upload(quiz, 2, "Bob", "Ray", size="size = 2")]))
+    link_students(quiz.course, "leeann-1001", "raybob-1002", quiz.launcher)
+    again = replace(upload(quiz, 1, "Ann", "Lee"), time=first.time + timedelta(days=1))
+    quiz.grade(download(canvas, [again]))
+    separate_students(quiz.course, "leeann-1001", "raybob-1002", quiz.launcher)
+    attempts = {who: len(each.attempts) for who, each in quiz.ledger.submissions.items()}
+    assert attempts == {"leeann-1001": 2, "raybob-1002": 1}
+
+
+def test_other_ids_and_a_group_go_back():
+    known = ClassList([], ClassRecord())
+    known.enrol([Enrolment(Student("ann"), ("a17",), "Team 1"), Enrolment(Student("bob"))])
+    known.merge("ann", "bob")
+    assert (known.with_id("a17"), known.members_of("Team 1")) == ("bob", ["bob"])
+    known.restore("ann")
+    assert (known.with_id("a17"), known.members_of("Team 1")) == ("ann", ["ann"])
+
+
+@pytest.mark.parametrize(
+    ("sender", "is_anns"),
+    [
+        (Sender("7", "leeann", lms_id="7"), True),
+        (Sender("8", "Ann Lee", lms_id="8"), False),
+        (Sender("7", "team1", lms_id="7", is_group=True), False),
+        (Sender("A17", "", username="A17"), True),
+        (Sender("bob", "", username="bob"), False),
+        (Sender("31", "Ann Lee", participant="31"), True),
+        (Sender("32", "Bob Ray", participant="32"), False),
+        (Sender("ann", "ann"), True),
+        (Sender("bob", ""), False),
+    ],
+)
+def test_whose_later_work_is(sender, is_anns):
+    ann = Linked(Student.named("ann", "Ann Lee", lms_id="7"), True, "", aliases=["a17"])
+    bob = Student.named("bob", "Bob Ray")
+    assert _came_by_link(Attempt({}, PLAIN, sender), ann, bob) is is_anns
