@@ -116,7 +116,8 @@ def main(arguments: list[str]) -> int:
     if testing:
         command = ["pytest", "-n", "auto", *arguments[1:]]
     else:
-        is_for_lab = not arguments or (arguments[0].startswith("-") and arguments[0] != "--help")
+        first = arguments[0] if arguments else "-"
+        is_for_lab = first.startswith("-") and first not in ("--help", "--version")
         command = ["autograder", *(["lab"] if is_for_lab else []), *arguments]
     folder = HERE if testing else None
     with subprocess.Popen([PYTHON, "-P", "-m", *command], cwd=folder) as child:

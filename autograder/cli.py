@@ -194,7 +194,7 @@ def roster(
     ],
     encoding: Encoding = None,
 ) -> None:
-    """Make a file the class, and say who joins and leaves.
+    """Set the class from a file, and say who joins and leaves.
 
     A leaver's work is kept, out of the reports and exports, and returns with them.
     """
@@ -227,7 +227,7 @@ def new(
 def release(
     lessons: Annotated[
         list[str] | None,
-        Argument(metavar="[LESSON]...", help="Default: every lesson, and no new assignment."),
+        Argument(metavar="LESSON", help="Default: every lesson, and no new assignment."),
     ] = None,
     roster: Roster = None,
     encoding: Encoding = None,
@@ -261,7 +261,7 @@ def slides(
 @app.command()
 def key(
     lesson: LessonName,
-    student: Annotated[str, Option(help="An id or a name.")],
+    student: Annotated[str, Option(help="An id or a name, or practice.")],
     output: Annotated[Path | None, Option("--output", "-o", help="Default: in exports/.")] = None,
 ) -> None:
     """Write an assignment as worked on one student's table."""
@@ -293,7 +293,7 @@ def grade(
     lesson: LessonName,
     source: Annotated[
         Path | None,
-        Argument(help="Your LMS's zip, or a folder of notebooks. Default: what is in submitted/."),
+        Argument(help="Your LMS's zip, a folder or one notebook. Default: what is in submitted/."),
     ] = None,
     student: Annotated[
         str | None,
@@ -322,13 +322,15 @@ def grade(
 def mark(
     context: typer.Context,
     lesson: Annotated[
-        str | None, Argument(metavar="[LESSON]", help="Its name, or a part such as 02.")
+        str | None, Argument(metavar="LESSON", help="Its name, or a part such as 02.")
     ] = None,
     split: Annotated[
         str | None,
         Option(metavar="MARKERS", help="Instead, write a page for each: names, or a number."),
     ] = None,
-    by: Annotated[Division, Option(case_sensitive=False, help="How to split.")] = Division.QUESTION,
+    by: Annotated[
+        Division, Option(case_sensitive=False, metavar="question|student", help="How to --split.")
+    ] = Division.QUESTION,
     marker: Annotated[
         str | None, Option("--as", help="Your name in the log. Default: your login.")
     ] = None,
@@ -359,7 +361,7 @@ def mark(
 
 @app.command()
 def merge(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="What the markers sent back.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="What the markers sent back.")],
 ) -> None:
     """Take in the marks that were given in the pages of mark --split.
 
@@ -397,9 +399,7 @@ def excuse(
 @app.command()
 def accept(
     lesson: LessonName,
-    students: Annotated[
-        list[str] | None, Argument(metavar="[STUDENT]...", help="Ids or names.")
-    ] = None,
+    students: Annotated[list[str] | None, Argument(metavar="STUDENT", help="Ids or names.")] = None,
     everyone: Annotated[bool, Option("--all", help="Everyone who is waiting.")] = False,
     score: Annotated[
         float | None, Option(help="Give this total, as when no file can be graded.")
@@ -440,8 +440,12 @@ def attempts(
 
 @app.command()
 def link(
-    other: Annotated[str, Argument(help="The id or name that is to go.")],
-    student: Annotated[str, Argument(help="The student that it is.")],
+    other: Annotated[
+        str, Argument(help="The id or name that is to go or, with --separate, to come back.")
+    ],
+    student: Annotated[
+        str, Argument(help="The student that it is or, with --separate, who has the work now.")
+    ],
     separate: Annotated[
         bool, Option("--separate", help="Instead, give OTHER back what came in under that name.")
     ] = False,
@@ -498,7 +502,7 @@ def export(
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(help="Its title, which for Canvas is remembered. For the term: LESSON=TITLE."),
+        Option(help="The title of the column to fill in. For the term: LESSON=TITLE."),
     ] = None,
     exercises: Annotated[
         bool, Option("--exercises", help="For csv: add each exercise's mark.")

@@ -1,7 +1,7 @@
 """`pca-course accept`: let a held mark stand, or give one outright."""
 
 from autograder.commands.confirming import confirm_stale_marks
-from autograder.commands.shared import find_student, say_standings, write_pages
+from autograder.commands.shared import find_student, say, say_standings, write_pages
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import accept_holds, give_total, withdraw_acceptance
@@ -36,6 +36,9 @@ def accept_marks(
             chosen = _accept_each(state, chosen)
         state.opened.commit()
         say_standings(write_pages(state), chosen)
+        for student in sorted(chosen):
+            if undo and not state.ledger.of(student).attempts:
+                say(f"Any total that you gave {state.class_list.label(student)} is withdrawn.")
         if not chosen:
             print("Every acceptance is taken back." if undo else "Nothing is held.")
 

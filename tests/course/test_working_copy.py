@@ -403,7 +403,12 @@ def test_random_updates_keep_every_character_and_leave_the_whole_lesson(ann, qui
 
 @pytest.mark.parametrize(
     ("arguments", "expected"),
-    [(["--no-browser"], ["lab", "--no-browser"]), (["check", "2"], ["check", "2"])],
+    [
+        (["--no-browser"], ["lab", "--no-browser"]),
+        (["check", "2"], ["check", "2"]),
+        ([], ["lab"]),
+        (["--version"], ["--version"]),
+    ],
 )
 def test_start_passes_options_to_lab(monkeypatch, arguments, expected):
     commands = []

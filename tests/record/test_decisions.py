@@ -152,3 +152,10 @@ def test_decisions_follow_a_link_and_its_undoing(term):
     assert term.marks()["di"] == 8
     separate_students(term.course, "ann", "di", term.launcher)
     assert term.marks() == USUAL | {"ann": 8}
+
+
+def test_withdrawing_the_total_of_one_who_sent_nothing_says_so(term, capsys):
+    term.decide(decisions.give_total, "di", 4)
+    term.accept("di", undo=True)
+    assert "is withdrawn" in capsys.readouterr().out
+    assert "di" not in term.marks()
