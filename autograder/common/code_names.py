@@ -9,6 +9,16 @@ from typing import NamedTuple
 
 from autograder.common.parsing import parse_cell
 
+_WITH_A_SCOPE = (
+    ast.FunctionDef,
+    ast.ClassDef,
+    ast.Lambda,
+    ast.ListComp,
+    ast.SetComp,
+    ast.DictComp,
+    ast.GeneratorExp,
+)
+
 
 class Names(NamedTuple):
     reads: frozenset[str]  # before it binds them
@@ -22,7 +32,9 @@ def names_in_cell(source: str) -> Names:
     if tree := parse_cell(source):
         with suppress(RecursionError):
             names = names_in(tree)
-            return names._replace(reads=names.reads | _words_in_magics(tree))
+            if "get_ipython" in names.reads | names.reads_later:
+                return names._replace(reads=names.reads | _words_in_magics(tree))
+            return names
     return Names(words_in(source), frozenset(), frozenset())
 
 
@@ -56,6 +68,10 @@ def _uses(node: ast.AST) -> Iterator[tuple[str, str]]:
     match node:
         case ast.Name(name, ast.Load()):
             yield name, "read"
+        case ast.Attribute(value):
+            yield from _uses(value)
+        case ast.Constant():
+            pass
         case ast.Name(name) | ast.alias(asname=str(name)):
             yield name, "bind"
         case ast.alias(name):
@@ -67,7 +83,7 @@ def _uses(node: ast.AST) -> Iterator[tuple[str, str]]:
         case ast.Assign(targets, value):
             for part in (value, *targets):
                 yield from _uses(part)
-        case ast.FunctionDef() | ast.ClassDef() | ast.Lambda() | ast.expr() if _has_scope(node):
+        case _ if isinstance(node, _WITH_A_SCOPE):
             inner = [use for child in ast.iter_child_nodes(node) for use in _uses(child)]
             own = {name for name, use in inner if use == "bind"}
             yield from ((name, "later") for name, _ in inner if name not in own)
@@ -76,9 +92,3 @@ def _uses(node: ast.AST) -> Iterator[tuple[str, str]]:
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from _uses(child)
-
-
-def _has_scope(node: ast.AST) -> bool:
-    return isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda) or hasattr(
-        node, "generators"
-    )

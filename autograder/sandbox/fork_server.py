@@ -22,19 +22,18 @@ from autograder.sandbox.channel import pack
 from autograder.sandbox.confine import confine, prove_confined, prove_granted
 from autograder.sandbox.readable import import_folders, readable_paths
 from autograder.sandbox.shell import GradingShell
+from autograder.sandbox.warming import warm_up
 
 # Students reach for these whether or not the lesson does.
-_ALWAYS = ["autograder.check", "bs4", "seaborn", "sklearn.preprocessing"]
+_ALWAYS = ["autograder.check", "bs4", "seaborn"]
 
 
 def main() -> None:
     """Answer the grader's requests to prepare, start a worker or stop one, until it has gone."""
     control = socket.socket(fileno=int(sys.argv[1]))
-    gc.set_threshold(50_000)  # imports make many objects, and little garbage
     GradingShell.start()
     worker.preload(_ALWAYS)
-    worker.warm_up()
-    _freeze()  # now, while the grader is busy, so that little is left for later
+    warm_up()
     readable: list[Path] = []
     children: set[int] = set()
     try:
@@ -45,11 +44,11 @@ def main() -> None:
             if "modules" in request:
                 worker.preload(request["modules"])
                 readable = readable_paths(map(Path, request["private"]))
-                _freeze()
             elif pid:
                 _stop(pid)
                 children.discard(pid)
             else:
+                gc.freeze()  # or the fork's collector would touch, and so copy, every page
                 if (pid := os.fork()) == 0:
                     control.close()
                     _become_worker(request, pipes, readable)
@@ -64,14 +63,10 @@ def main() -> None:
         os._exit(0)
 
 
-def _freeze() -> None:
-    """Hide what exists from the collector, which in each fork would touch and copy every page."""
-    gc.collect()
-    gc.freeze()
-
-
 def _become_worker(job: dict[str, Any], pipes: list[int], readable: list[Path]) -> NoReturn:
     try:
+        gc.set_threshold(50_000)
+        gc.enable()
         os.setpgid(0, 0)
         os.dup2(1, 2)
         requests = os.fdopen(pipes[0], "rb")
@@ -95,7 +90,3 @@ def _stop(pid: int) -> None:
     with suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -155,7 +155,9 @@ class ConfinedLauncher(Launcher):
         with theirs:
             quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
             number = theirs.fileno()
-            self._fork_server = self._python("fork_server", str(number), pass_fds=[number], **quiet)
+            self._fork_server = self._python(
+                "start_fork_server", str(number), pass_fds=[number], **quiet
+            )
         self._prepared = False
         self._canary = self.folder / "canary"  # which each worker must fail to read
         self._canary.touch()

@@ -128,6 +128,9 @@ class _Missing:
 class DeferImportErrors(ast.NodeTransformer):
     """Makes an import that fails cost nothing until what it names is used."""
 
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, ast.expr) else super().visit(node)  # which holds no import
+
     def visit_Try(self, node: ast.Try) -> ast.AST:
         return node  # the student has said what to do without it
 

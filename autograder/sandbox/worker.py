@@ -12,7 +12,6 @@ import numpy as np
 
 from autograder.common.limits import MB, Limits
 from autograder.sandbox.channel import BadMessage, fits, pack, receive
-from autograder.sandbox.pictures import render
 from autograder.sandbox.requests import RequestHandler
 from autograder.sandbox.shell import GradingShell
 from autograder.values.encoding import Unusable, encode
@@ -22,28 +21,6 @@ def preload(modules: list[str]) -> None:
     for name in modules:
         with suppress(Exception):  # the cell that imports it will say what is wrong
             importlib.import_module(name)
-
-
-def warm_up() -> None:
-    """Pay once for the data, fonts, imports and caches that each submission would pay for."""
-    import matplotlib.pyplot as plt
-    from sklearn.decomposition import PCA
-
-    import pca_helpers
-
-    for name in pca_helpers.DATASETS:
-        pca_helpers.load_dataset(name)
-    table = pca_helpers.load_dataset("usarrests").iloc[:4]
-    for data in (table, table.to_numpy()):  # for an array, scikit-learn searches for plug-ins
-        PCA().fit_transform(data)
-    ax = pca_helpers.biplot(pca_helpers.pca(table), groups=list("aabb"))
-    ax.plot([0, 1], "o-")
-    ax.bar([0], [1])
-    ax.set_title("a")
-    render(plt.gcf())
-    plt.close()
-    GradingShell.instance().run_cell("pass")
-    repr(table.describe())
 
 
 def enter(scratch: str) -> None:

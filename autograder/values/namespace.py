@@ -44,7 +44,7 @@ def answer_request(
     if request["name"] not in namespace:
         return encode(Unusable("undefined"))
     value = namespace[request["name"]]
-    with _silence():
+    with _silence(may_display="arguments" in request):
         try:
             if "functions_behind" in request:
                 value = functions_behind(namespace, request["name"])
@@ -84,13 +84,13 @@ def _call(
 
 
 @contextmanager
-def _silence() -> Iterator[None]:
+def _silence(may_display: bool = False) -> Iterator[None]:
     """Discard output, warnings and figures: nbgrader gives a test that writes to stderr no mark."""
     figures = _open_figures()
     logging_level = logging.root.manager.disable
     logging.disable()
     try:
-        with capture_output(), warnings.catch_warnings(action="ignore"):
+        with capture_output(display=may_display), warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.disable(logging_level)

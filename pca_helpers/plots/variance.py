@@ -105,11 +105,13 @@ def plot_cv(model: PCRResult, baseline: bool = True, ax: Axes | None = None) -> 
 
 
 def _curve(values: pd.Series, k: int | None, ax: Axes | None, label: str) -> Axes:
+    from matplotlib.ticker import FixedLocator
+
     k = len(values) if k is None else whole_number(k, "k", 1, len(values))
     ax = axes_for(ax)
     ax.plot(range(1, k + 1), values.iloc[:k], "o-" if k <= 40 else "-", color=BLUE, label=label)
     if k <= 15:
-        ax.set_xticks(range(1, k + 1))
+        ax.xaxis.set_major_locator(FixedLocator(range(1, k + 1)))  # set_xticks would make each now
     else:
         ax.locator_params(axis="x", integer=True)
     return ax

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pca_helpers.reading.cells import Cell, Column
 from pca_helpers.validation import InputError
@@ -123,9 +126,9 @@ def _decimal_mark(columns: dict[str, Column], rows: list[int], separator: str) -
 
 def _numbers(
     name: str, cells: Column, rows: list[int], missing: set[str], decimal: str
-) -> pd.Series:
-    column = pd.Series([_number(cell, decimal) for cell in cells], dtype=float)
-    for position in column.index[column.isna()]:
+) -> NDArray[Any]:
+    column = np.array([_number(cell, decimal) for cell in cells], dtype=float)
+    for position in np.flatnonzero(np.isnan(column)):
         cell = cells[position]
         if not is_gap(cell, missing):
             fix = f"Correct it, or if it means that the value is missing, pass missing=[{cell!r}]"
@@ -136,14 +139,14 @@ def _numbers(
                 f"{fix}. To keep the column as text, pass text=[{name!r}]."
             )
     codes = [_number(code, decimal if "," in code else ".") for code in missing]  # such as -999
-    column = column.mask(column.isin([code for code in codes if code is not None]))
+    column[np.isin(column, [code for code in codes if code is not None])] = np.nan
     percentages = [at for at, cell in enumerate(cells) if isinstance(cell, str) and "%" in cell]
-    if 0 < len(percentages) < column.count():
+    if 0 < len(percentages) < np.count_nonzero(~np.isnan(column)):
         raise InputError(
             f"In column {name!r}, row {rows[percentages[0]]} has a % sign and other rows have "
             "none. Write them all in the same way."
         )
-    whole = ((column == column.round()) & (column.abs() < 2**53)).all()
+    whole = ((column == column.round()) & (abs(column) < 2**53)).all()
     return column.astype("int64") if whole else column
 
 

@@ -5,14 +5,16 @@ Both may be reordered, and some left out or added. A copy whose numbers were cha
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from autograder.checks.engine.cache import LruCache, fingerprint
 from pca_helpers.loading import DATASETS, load_dataset
-from pca_helpers.validation import InputError
+from pca_helpers.validation import Array, InputError
 
 # Unrelated tables agree by chance in zeros, in columns of few values, and in a few entries.
 _FEWEST_VALUES_IN_A_COLUMN = 10
@@ -26,36 +28,51 @@ _found = LruCache(16)
 
 def bundled_source(table: pd.DataFrame) -> str:
     """Return the name of the bundled data set that most of this table comes from, or ""."""
-    own = _comparable(table)
-    own = own[own.nunique().nlargest(_MOST_COLUMNS_COMPARED).index]
-
-    def search() -> str:
-        counts = _value_counts(own)
-        for name, source, source_counts in _sources():
-            if _rows_are_copied(own, source, _pair_columns(counts, source_counts)):
-                return name
-        return ""
-
-    return _found.get(fingerprint(own.to_numpy()), search)
+    values = _values(table)
+    return _found.get(fingerprint(values), lambda: _search(values))
 
 
-def _comparable(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the distinct rows of the columns that have many values, with zeros as gaps."""
-    values = table.select_dtypes("number", exclude="complex").to_numpy(float).round(_DECIMALS)
-    numbers = pd.DataFrame(np.where(values == 0, np.nan, values))
-    return numbers.loc[:, numbers.nunique() >= _FEWEST_VALUES_IN_A_COLUMN].drop_duplicates()
+def _search(values: Array) -> str:
+    own = _comparable(values)
+    own = own[:, np.argsort(-_distinct(own), kind="stable")[:_MOST_COLUMNS_COMPARED]]
+    return next((source.name for source in _sources() if source.is_origin_of(own)), "")
 
 
-def _value_counts(numbers: pd.DataFrame) -> pd.DataFrame:
-    """Return how often each value occurs in each column, as `column`, `value` and `count`."""
-    entries = numbers.melt(var_name="column").dropna().astype(float)
-    return entries.value_counts(sort=False).reset_index()
+@dataclass(frozen=True)
+class _Source:
+    """A bundled table. What a comparison needs of it is worked out only if one gets that far."""
+
+    name: str
+    values: Array
+
+    def is_origin_of(self, own: Array) -> bool:
+        """Whether most rows have at least half of their entries in common with one of ours."""
+        rows = own[:: 1 + len(own) // _MOST_ROWS_COMPARED]
+        # Most tables end here, as their numbers are nowhere in this one.
+        places = np.searchsorted(self._all_values[:-1], rows)
+        if not _is_most((self._all_values[places] == rows).sum(axis=1), rows):
+            return False
+        equal = np.zeros((len(rows), len(self._compared)), dtype=np.int8)
+        for column, ours in _pair_columns(_value_counts(own), self._counts).items():
+            equal += rows[:, [column]] == self._compared[:, ours]
+        return _is_most(equal.max(axis=1, initial=0), rows)
+
+    @cached_property
+    def _all_values(self) -> Array:
+        return np.sort(pd.unique(self.values.ravel("K")))
+
+    @cached_property
+    def _compared(self) -> Array:
+        return _comparable(self.values)
+
+    @cached_property
+    def _counts(self) -> pd.DataFrame:
+        return _value_counts(self._compared)
 
 
 @cache
-def _sources() -> list[tuple[str, pd.DataFrame, pd.DataFrame]]:
-    comparable = [(name, _comparable(table)) for name, table in _bundled_tables()]
-    return [(name, numbers, _value_counts(numbers)) for name, numbers in comparable]
+def _sources() -> list[_Source]:
+    return [_Source(name, _values(table)) for name, table in _bundled_tables()]
 
 
 def _bundled_tables() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -66,6 +83,30 @@ def _bundled_tables() -> Iterator[tuple[str, pd.DataFrame]]:
             if name == "gapminder":  # it is also handed out with a row for each country
                 by_year = table.set_index(["country", "year"]).select_dtypes("number")
                 yield name, pd.DataFrame(by_year.unstack("year"))
+
+
+def _values(table: pd.DataFrame) -> Array:
+    """Return a table's numbers, with zeros as gaps."""
+    values = table.select_dtypes("number", exclude="complex").to_numpy(float).round(_DECIMALS)
+    return np.where(values == 0, np.nan, values)
+
+
+def _comparable(values: Array) -> Array:
+    """Return the distinct rows of the columns that have many values."""
+    varied = values[:, _distinct(values) >= _FEWEST_VALUES_IN_A_COLUMN]
+    return pd.DataFrame(varied).drop_duplicates().to_numpy()
+
+
+def _distinct(values: Array) -> Any:
+    """Return how many different numbers each column has."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + ~np.isnan(values).all(axis=0)
+
+
+def _value_counts(values: Array) -> pd.DataFrame:
+    """Return how often each value occurs in each column, as `column`, `value` and `count`."""
+    entries = pd.DataFrame(values).melt(var_name="column").dropna().astype(float)
+    return entries.value_counts(sort=False).reset_index()
 
 
 def _pair_columns(counts: pd.DataFrame, source_counts: pd.DataFrame) -> dict[int, int]:
@@ -80,13 +121,7 @@ def _pair_columns(counts: pd.DataFrame, source_counts: pd.DataFrame) -> dict[int
     return pairs
 
 
-def _rows_are_copied(own: pd.DataFrame, source: pd.DataFrame, pairs: dict[int, int]) -> bool:
-    """Whether most rows have at least half of their entries in common with one of the source's."""
-    if len(pairs) < _FEWEST_EQUAL_IN_A_ROW:
-        return False
-    rows = own.iloc[:: 1 + len(own) // _MOST_ROWS_COMPARED]
-    equal = np.zeros((len(rows), len(source)), dtype=np.int8)
-    for column, source_column in pairs.items():
-        equal += rows[[column]].to_numpy() == source[source_column].to_numpy()
-    needed = np.maximum(rows.count(axis=1).to_numpy() / 2, _FEWEST_EQUAL_IN_A_ROW)
-    return bool((equal.max(axis=1) >= needed).mean() > 0.5)
+def _is_most(equal: Any, rows: Array) -> bool:
+    """Whether these counts of equal entries are, in most of the rows, enough to show a copy."""
+    needed = np.maximum((~np.isnan(rows)).sum(axis=1) / 2, _FEWEST_EQUAL_IN_A_ROW)
+    return bool(2 * (equal >= needed).sum() > len(rows))
