@@ -84,7 +84,7 @@ class Division(StrEnum):
 
 def _course() -> "Course":
     """Return the course that the instructor is in, with its feedback up to date."""
-    from autograder.commands.shared import catch_up_pages
+    from autograder.commands.pages import catch_up_pages
     from autograder.course.folder import Course
 
     course = Course.around(Path.cwd())
@@ -240,11 +240,10 @@ def release(
     """
     from autograder.sandbox.launch import launcher_for_own_code
 
-    course = _course()
     with launcher_for_own_code() as launcher:
         from autograder.commands.release import release_lessons
 
-        release_lessons(course, lessons or [], launcher, roster, encoding)
+        release_lessons(_course(), lessons or [], launcher, roster, encoding)
 
 
 @app.command()
@@ -267,11 +266,10 @@ def key(
     """Write an assignment as worked on one student's table."""
     from autograder.sandbox.launch import launcher_for_own_code
 
-    course = _course()
     with launcher_for_own_code() as launcher:
         from autograder.commands.key import write_key
 
-        write_key(course, lesson, student, output, launcher)
+        write_key(_course(), lesson, student, output, launcher)
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """`pca-course accept`: let a held mark stand, or give one outright."""
 
 from autograder.commands.confirming import confirm_stale_marks
-from autograder.commands.shared import find_student, say, say_standings, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import find_student, say, say_standings
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import accept_holds, give_total, withdraw_acceptance

@@ -1,6 +1,7 @@
 """`pca-course attempts`: list a student's attempts, and choose the one that counts."""
 
-from autograder.commands.shared import find_student, grade_students, say, say_standings, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import find_student, grade_students, say, say_standings
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import choose_attempt

@@ -1,6 +1,6 @@
 """`pca-course drop`: take an exercise out of everyone's total, or put it back."""
 
-from autograder.commands.shared import write_pages
+from autograder.commands.pages import write_pages
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.course.lesson import Lesson

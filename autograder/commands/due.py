@@ -1,6 +1,7 @@
 """`pca-course due`: set a due date or an extension."""
 
-from autograder.commands.shared import find_student, say, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import find_student, say
 from autograder.common.times import read_time
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import extend

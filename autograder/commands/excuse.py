@@ -1,6 +1,7 @@
 """`pca-course excuse`: take a lesson out of one student's term, or put it back."""
 
-from autograder.commands.shared import find_student, say, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import find_student, say
 from autograder.course.folder import Course
 from autograder.gradebook.decisions import excuse
 from autograder.opening import open_lesson

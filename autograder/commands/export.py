@@ -5,7 +5,8 @@ from pathlib import Path
 
 from autograder.autograding.fingerprints import grader_digest
 from autograder.commands.gradescope import automatic_points, write_autograder
-from autograder.commands.shared import nothing_handed_in, say, write_pages
+from autograder.commands.pages import standings_as_shown, write_pages
+from autograder.commands.shared import nothing_handed_in, say
 from autograder.common.errors import UserError
 from autograder.common.files import write_file, write_zip
 from autograder.course.folder import Course
@@ -63,10 +64,9 @@ def export_lesson(
             if excused := [s.student.label for s in standings if s.is_excused]:
                 notes.append(f"Left out, as they are excused: {named(excused)}.")
         else:
-            report = write_pages(state)
-            standings = by_student(report.standings)
+            standings = by_student(standings_as_shown(state))
             if not lms_file:
-                content, notes = plain_csv(state, standings, report.absent, by_exercise, with_zeros)
+                content, notes = plain_csv(state, standings, by_exercise, with_zeros)
             elif to == "moodle":
                 content, notes = fill_moodle(
                     state, standings, lms_file, column, encoding, with_zeros
@@ -109,7 +109,7 @@ def export_term(
             raise UserError(f"Nothing has been handed in for {idle[0]}. Leave out its --column.")
         if not states:
             raise nothing_handed_in("LESSON")
-        term = {state: by_student(write_pages(state).standings) for state in states}
+        term = {state: by_student(standings_as_shown(state)) for state in states}
         if lms_file:
             content, notes = _term_for_canvas(term, lms_file, titles, encoding, with_zeros)
         else:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.autograding.verify import solution_faults
+from autograder.commands.pages import write_pages
 from autograder.commands.shared import (
     enrol,
     find_student,
@@ -12,7 +13,6 @@ from autograder.commands.shared import (
     nothing_handed_in,
     say,
     summarise,
-    write_pages,
 )
 from autograder.common.errors import UserError
 from autograder.course.folder import Course

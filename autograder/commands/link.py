@@ -1,7 +1,8 @@
 """`pca-course link`: make two identities one student, or separate them again."""
 
 from autograder.commands.attempts import numbered_attempt
-from autograder.commands.shared import find_student, grade_students, say, say_standings, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import find_student, grade_students, say, say_standings
 from autograder.common.errors import UserError
 from autograder.course.folder import Course
 from autograder.gradebook.linking import merge_work, split_work

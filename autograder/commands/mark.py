@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.commands.shared import grade_students, say, summarise, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import grade_students, say, summarise
 from autograder.common.errors import UserError
 from autograder.common.files import write_file
 from autograder.common.progress import counted

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.commands.shared import say, write_pages
+from autograder.commands.pages import write_pages
+from autograder.commands.shared import say
 from autograder.course.folder import Course
 from autograder.gradebook.mark_log import LogLine
 from autograder.gradebook.open_course import OpenCourse

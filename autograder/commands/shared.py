@@ -1,25 +1,18 @@
-"""What the commands share: finding a student, grading, and bringing the pages up to date."""
+"""What the commands share: finding a student, grading, and saying how things stand."""
 
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.common.errors import UserError
-from autograder.common.files import write_file
 from autograder.common.progress import counted
-from autograder.course.folder import Course
-from autograder.gradebook.database import Records
 from autograder.gradebook.open_course import OpenCourse
-from autograder.gradebook.open_lesson import OpenLesson, read_ledger
-from autograder.gradebook.rubrics import rubrics_of
-from autograder.gradebook.standings import standings
+from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.storing import Regrading
 from autograder.holds.wording import steps_for_untimed
 from autograder.intake.roster import read_roster
-from autograder.opening import open_course
 from autograder.record.class_list import ClassList
 from autograder.sandbox.launch import Launcher
 
@@ -86,43 +79,6 @@ def grade_students(
     rest = f" {unchanged} had not changed." if unchanged else ""
     state.opened.afterwards.append(lambda: print(f"Graded {len(regrading.graded)}.{rest}"))
     return regrading
-
-
-def write_pages(state: OpenLesson) -> "Report":
-    """Bring the feedback and the report up to date with the record."""
-    # Every command imports this file, and most have no page to write.
-    from autograder.reports.class_report import Report
-    from autograder.reports.feedback import Feedback
-
-    report = Report(state)
-    rubrics = rubrics_of(state.lesson, state.records)
-    for standing in standings(state):
-        feedback = Feedback(standing, rubrics)
-        feedback.write()
-        report.add(feedback)
-    report.write()
-    write_file(_pages_stamp(state.course, state.lesson.name), str(state.records.last_logged()))
-    return report
-
-
-def catch_up_pages(course: Course) -> None:
-    """Write the pages of each lesson that has been marked since they were last written.
-
-    That is left undone if the terminal was closed on `mark`.
-    """
-    # Whatever is wrong with the course, the command that follows will say so if it matters.
-    with suppress(UserError, OSError), open_course(course, wait=False) as opened:
-        for name, lesson_id in opened.ids.items():
-            stamp = _pages_stamp(course, name)
-            written = stamp.read_bytes() if stamp.is_file() else b"0"
-            records = Records(opened.db, lesson_id)
-            if written != str(records.last_logged()).encode() and read_ledger(records).has_work:
-                write_pages(opened.open_lesson(name))
-
-
-def _pages_stamp(course: Course, lesson: str) -> Path:
-    """Return the file that says how far the log had got when a lesson's pages were written."""
-    return course.root / "reports" / f".{lesson}.written"
 
 
 def summarise(state: OpenLesson, report: "Report", only: str | None = None) -> None:

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -42,6 +42,7 @@ class AnswerText:
     title: str
     text: str
     tokens: dict[Kind, list[Token]]
+    _runs: dict[Kind, list[int]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def outline(self) -> "AnswerText":
@@ -59,8 +60,11 @@ class AnswerText:
 
     def runs(self, kind: Kind) -> list[int]:
         """Return a hash of the run that starts at each token."""
-        texts = [token.text for token in self.tokens[kind]]
-        return list(map(hash, zip(*(texts[at:] for at in range(RUN[kind])), strict=False)))
+        if kind not in self._runs:
+            texts = [token.text for token in self.tokens[kind]]
+            shifted = (texts[at:] for at in range(RUN[kind]))
+            self._runs[kind] = list(map(hash, zip(*shifted, strict=False)))
+        return self._runs[kind]
 
     def covered(self, kind: Kind, runs: Collection[int]) -> list[Token]:
         """Return the tokens that lie in any of these runs."""

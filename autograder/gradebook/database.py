@@ -19,6 +19,7 @@ from sqlalchemy import (
     NullPool,
     String,
     Table,
+    bindparam,
     create_engine,
     delete,
     event,
@@ -56,6 +57,11 @@ _LOG = Table(
     Column("line", JSON),
 )
 
+# Built once, as building a statement takes longer than running it.
+_AT_PLACE: dict[str, Any] = {name: bindparam(name) for name in ("lesson", "kind", "key")}
+_GET = select(_RECORDS.c.value).filter_by(**_AT_PLACE)
+_DELETE = delete(_RECORDS).filter_by(**_AT_PLACE)
+
 
 class Records:
     """One lesson's records and log, or those of the whole course, within a transaction."""
@@ -65,8 +71,7 @@ class Records:
         self._lesson = lesson
 
     def get(self, kind: str, shape: type[T], key: str = "") -> T | None:
-        row = select(_RECORDS.c.value).filter_by(lesson=self._lesson, kind=kind, key=key)
-        value = self._db.scalar(row)
+        value = self._db.scalar(_GET, {"lesson": self._lesson, "kind": kind, "key": key})
         return None if value is None else from_json(shape, value)
 
     def all(self, kind: str, shape: type[T]) -> dict[str, T]:
@@ -80,7 +85,7 @@ class Records:
     def put(self, kind: str, key: str, value: Any) -> None:
         """Store a record, or delete it if `value` is None."""
         place = {"lesson": self._lesson, "kind": kind, "key": key}
-        self._db.execute(delete(_RECORDS).filter_by(**place))
+        self._db.execute(_DELETE, place)
         if value is not None:
             self._db.execute(insert(_RECORDS), place | {"value": as_json(value)})
 

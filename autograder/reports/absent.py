@@ -36,6 +36,12 @@ def has_handed_in(standing: Standing) -> bool:
     return bool(standing.submission.attempts or standing.submission.given)
 
 
+def absent_students(state: OpenLesson, standings: Sequence[Standing]) -> list[Student]:
+    """Return those who handed in nothing, leaving out other lessons' groups."""
+    present = {each for s in standings for each in (s.student.id, *s.submission.members)}
+    return [student for student in state.class_list.individuals() if student.id not in present]
+
+
 def named(people: Sequence[str]) -> str:
     """Return a list for the terminal. A name may have a comma in it."""
     more = f"; and {len(people) - _MOST_NAMED} more" if len(people) > _MOST_NAMED else ""

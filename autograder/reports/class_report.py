@@ -15,8 +15,7 @@ from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.rubrics import NO_MARKS
 from autograder.gradebook.standings import Standing
 from autograder.record.ledger import FileStatus, Received
-from autograder.record.names import Student
-from autograder.reports.absent import has_handed_in
+from autograder.reports.absent import absent_students, has_handed_in
 from autograder.reports.feedback import Feedback
 from autograder.reports.outcome import Outcome
 from autograder.reports.render import render, signed
@@ -103,12 +102,6 @@ class Report:
                 count("Answered, but given no marks", title, "From the rubric", True)
 
     @property
-    def absent(self) -> list[Student]:
-        """The students who handed in nothing, leaving out other lessons' groups."""
-        present = {each for s in self.standings for each in (s.student.id, *s.submission.members)}
-        return [s for s in self._state.class_list.individuals() if s.id not in present]
-
-    @property
     def files(self) -> dict[str, Received]:
         """Each file's fate, now that grading has looked inside it."""
         unused = {s.student.id: s.result.unused for s in self.standings}
@@ -173,7 +166,7 @@ class Report:
             set_aside=len(self._findings) - len(self.evidence),
             excused=[s.student.label for s in self.standings if s.is_excused],
             label_of=self._state.class_list.label,
-            absent=[student.label for student in self.absent],
+            absent=[student.label for student in absent_students(self._state, self.standings)],
             labels={s.student.id: s.student.label for s in self.standings},
             marks=marks,
             median=statistics.median(marks or [0]),

@@ -6,7 +6,13 @@ from autograder.gradebook.mark_log import LogLine
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.standings import Standing
 from autograder.record.names import Student
-from autograder.reports.absent import Absent, absence_notes, has_time_left, require_known_owners
+from autograder.reports.absent import (
+    Absent,
+    absence_notes,
+    absent_students,
+    has_time_left,
+    require_known_owners,
+)
 from autograder.reports.filling import as_number
 
 _TITLES = "student_id name email lms_id score max_score late_penalty status notes extension group"
@@ -15,7 +21,6 @@ _TITLES = "student_id name email lms_id score max_score late_penalty status note
 def plain_csv(
     state: OpenLesson,
     standings: list[Standing],
-    absent: list[Student],
     by_exercise: bool,
     with_zeros: bool,
 ) -> tuple[bytes, list[str]]:
@@ -45,6 +50,7 @@ def plain_csv(
         marks = [score, most, penalty, standing.status, " ".join(_notes(standing))]
         scores = [as_number(_score(standing, keys)) for _, keys in exercises]
         rows.append(row(standing.student, marks, standing.group) + scores)
+    absent = absent_students(state, standings)
     missing = [Absent(student.label, has_time_left(state, student)) for student in absent]
     for student, absence in zip(absent, missing, strict=True):
         score = "0" if with_zeros and not absence.has_time_left else ""

@@ -28,6 +28,7 @@ def warm_up() -> None:
     render(plt.gcf())
     shell = GradingShell.instance()
     shell.run_cell("pass")
+    assert shell.display_formatter
     for value in (table.describe(), fit.pve, scores, ax):
         shell.display_formatter.format(value)
         answer_request({"value": value}, {"name": "value"})

@@ -15,6 +15,7 @@ from autograder.values.delegation import BannedCallWatcher
 from autograder.values.encoding import Unusable, decode, encode
 from autograder.values.failures import why_stopped
 from autograder.values.other_names import misspelt_function, other_values
+from autograder.values.reach import is_out_of_reach
 from autograder.values.reliance import functions_behind
 from autograder.values.table_changes import changed_table
 
@@ -49,7 +50,10 @@ def answer_request(
             if "functions_behind" in request:
                 value = functions_behind(namespace, request["name"])
             elif "arguments" in request and value is not ...:
-                value = _call(value, request["arguments"], request["banned"], namespace, on_error)
+                banned = request["banned"]
+                if is_out_of_reach(banned, namespace, request["name"]):
+                    banned = ()
+                value = _call(value, request["arguments"], banned, namespace, on_error)
             return encode(value)
         except Exception:
             return encode(Unusable("other type", type(value).__name__))

@@ -15,7 +15,7 @@ def names_behind(namespace: Mapping[str, Any], name: str) -> set[str]:
     while waiting:
         value = namespace.get(waiting.pop())
         if isinstance(value, FunctionType) and value.__module__ == namespace.get("__name__"):
-            new = set(_names_in(value.__code__)) - found
+            new = {each for code in code_within(value.__code__) for each in code.co_names} - found
             found |= new
             waiting += new
     return found
@@ -32,8 +32,9 @@ def functions_behind(namespace: Mapping[str, Any], name: str) -> list[str]:
     return sorted(n for n in names - {name} if isinstance(namespace.get(n), FunctionType))
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def code_within(code: CodeType) -> Iterator[CodeType]:
+    """Yield this code, and that of each function, class and comprehension inside it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from code_within(constant)

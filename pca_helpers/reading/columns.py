@@ -128,7 +128,7 @@ def _numbers(
     name: str, cells: Column, rows: list[int], missing: set[str], decimal: str
 ) -> NDArray[Any]:
     column = np.array([_number(cell, decimal) for cell in cells], dtype=float)
-    for position in np.flatnonzero(np.isnan(column)):
+    for position in np.flatnonzero(np.isnan(column)).tolist():
         cell = cells[position]
         if not is_gap(cell, missing):
             fix = f"Correct it, or if it means that the value is missing, pass missing=[{cell!r}]"

@@ -17,6 +17,7 @@ from traitlets.config import Config
 from autograder import check
 from autograder.checks.engine import calls, in_notebook, problem
 from autograder.checks.engine.verdict import CheckFailed, State, Verdict
+from autograder.values.reach import is_out_of_reach
 from pca_helpers import InputError, load_dataset
 
 SCOR = SETTINGS["scor"].table
@@ -121,6 +122,16 @@ def marked(code, **options):
         "class F:\n def __call__(self, data): return pca_helpers.pca(data).eigenvalues\nf = F()",
         "def f(data):\n steps = make_pipeline(StandardScaler(), decomposition.PCA())\n"
         " return steps.fit(data)[-1].explained_variance_",
+        "def f(data, how=pca_helpers.pca): return how(data).eigenvalues",
+        "def f(data, *, how=pca_helpers.pca): return how(data).eigenvalues",
+        "f = (lambda how: lambda data: how(data).eigenvalues)(pca_helpers.pca)",
+        "ways = [pca_helpers.pca]\ndef f(data): return ways[0](data).eigenvalues",
+        "def f(data): return f.how(data).eigenvalues\nf.how = pca_helpers.pca",
+        "def f(data): return globals()['pca_' + 'helpers'].pca(data).eigenvalues",
+        "def f(data): return eval('pca_helpers.pca')(data).eigenvalues",
+        "model = decomposition.PCA()\ndef f(data): return model.fit(data).explained_variance_",
+        "PCA = decomposition.PCA\ndef f(data): return PCA().fit(data).explained_variance_",
+        "@functools.cache\ndef g(): return pca_helpers.pca(np.eye(3))\ndef f(data): return g()",
         "def f(data):\n from autograder.checks.engine.problem import Problem\n"
         " return Problem(data, True, []).right.eigenvalues",
     ],
@@ -396,3 +407,14 @@ def test_wrong_names_are_called_positions_only_if_they_may_be(given, right, blam
     verdict = verdict_on(given, check.names, right)
     assert verdict.state is not State.RIGHT
     assert ("positions" in verdict.advice) is blames_positions
+
+
+def test_only_a_function_that_might_hand_the_work_over_is_slowed_by_watching():
+    namespace = {"__name__": "__main__"}
+    exec(PRELUDE + "def f(data): return by_hand(data - data.mean())", namespace)
+    assert is_out_of_reach(calls.BY_HAND, namespace, "f")
+    assert not is_out_of_reach(["corrcoef"], namespace, "f")
+    assert not is_out_of_reach(["numpy.linalg"], namespace, "f")
+    exec("def by_hand(data): return StandardScaler().fit_transform(data)", namespace)
+    assert is_out_of_reach(["pca_helpers"], namespace, "f")
+    assert not is_out_of_reach(["sklearn.decomposition"], namespace, "f")

@@ -3,6 +3,7 @@ import zipfile
 import pytest
 from course_support import read_csv
 
+from autograder.commands.due import set_due_date
 from autograder.common.errors import UserError
 from autograder.common.files import write_file
 from autograder.demo import downloads
@@ -192,3 +193,24 @@ def test_unfinished_feedback_is_left_out_and_named(quiz, uploads, capsys):
             ["núñezjosé", "1001"],
         ]
     assert "Left out, with no final mark (1): leeann-1003: 1 to mark." in capsys.readouterr().out
+
+
+def test_an_export_rewrites_the_feedback_only_if_it_shows_another_mark(quiz):
+    quiz.submit("ann", quiz.file())
+    quiz.submit("ann", b"2027-03-02 12:00:00 UTC", name="timestamp.txt")
+    quiz.grade()
+    set_due_date(quiz.course, "quiz", "2027-03-01 17:00", None)
+    page = quiz.root / "feedback/ann/quiz/quiz.html"
+
+    def shown_after_export():
+        page.write_text("untouched")
+        return quiz.totals()["ann"], page.read_text(encoding="utf-8")
+
+    assert shown_after_export() == ("1 to mark", "untouched")
+    quiz.mark("ann", 3)  # as the formgrader would, with no line in the log
+    total, shown = shown_after_export()
+    assert (total, "10 / 10" in shown) == (10, True)
+    assert shown_after_export() == (10, "untouched")
+    quiz.configure("c.PerDayPenalty.per_cent = 10")
+    total, shown = shown_after_export()
+    assert (total, "9 / 10" in shown) == (9, True)

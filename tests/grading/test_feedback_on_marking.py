@@ -9,7 +9,7 @@ from course_support import Quiz, run
 from marking_support import NO_MARK, Tab, hand_in, ticked
 from nbconvert.filters import markdown2html
 
-from autograder.commands.shared import catch_up_pages
+from autograder.commands.pages import catch_up_pages
 from autograder.common.markdown import literal_markdown, typed_html, typed_markdown
 from autograder.gradebook import decisions
 from autograder.gradebook.rubrics import NO_MARKS, ticked_score, within
