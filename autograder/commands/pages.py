@@ -58,10 +58,15 @@ def catch_up_pages(course: Course) -> None:
 
 def _stamp(state: OpenLesson, shown: list[Standing]) -> str:
     """Say how far the log has got, and what the marks are, which settings and nbgrader change."""
-    marks = [(s.student, s.status, s.so_far, s.seconds_late, s.scores) for s in shown]
-    comments = [standing.submission.marks for standing in shown]
-    content = ascii((state.lesson.worth, marks, comments))
+    content = ascii([state.lesson.worth, *map(_marks_of, shown)])
     return f"{state.records.last_logged()} {digest(content.encode())}"
+
+
+def _marks_of(standing: Standing) -> list[object]:
+    scores = [cell.score for cell in standing.scores.values()]
+    numbers = map(float, (standing.so_far, standing.seconds_late, *scores))
+    comments = [each.mark.comment for each in standing.submission.marks]
+    return [standing.student, standing.status, *numbers, *comments]
 
 
 def _written(course: Course, lesson: str) -> str:

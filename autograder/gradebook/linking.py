@@ -9,7 +9,6 @@ from itertools import groupby
 from autograder.gradebook.open_lesson import OpenLesson
 from autograder.record.attempt import Attempt
 from autograder.record.choosing import add_attempts, effective_attempt
-from autograder.record.ledger import Granted
 
 
 def merge_work(state: OpenLesson, old: str, new: str) -> None:
@@ -27,17 +26,9 @@ def merge_work(state: OpenLesson, old: str, new: str) -> None:
     moved = [replace(mark, first_student=mark.first_student or old) for mark in source.marks]
     target.marks = moved + target.marks
     target.marks.sort(key=lambda mark: main is not None and mark.attempt == main.content)
-    target.before_link.setdefault(old, source.granted)
-    target.before_link.setdefault(new, target.granted)
-    if not target.chosen:
-        target.chosen = source.chosen
-        target.chosen_among = source.chosen_among
+    target.inherit(old, source)
     target.doubts = []
     target.accepted += source.accepted
-    target.given = target.given or source.given
-    target.extension = target.extension or source.extension
-    target.is_excused = target.is_excused or source.is_excused
-    target.adjustment = target.adjustment or source.adjustment
     target.members = target.members or source.members
     del ledger.submissions[old]
     for submission in ledger.submissions.values():
@@ -54,10 +45,12 @@ def split_work(state: OpenLesson, attempts: list[Attempt], old: str, new: str) -
     source.result = None
     source.doubts = []
     if new in source.before_link:
-        target.grant(source.before_link.pop(new))
-        source.grant(source.before_link.pop(old, Granted()))
+        source.give_back(new, target)
         target.accepted += source.accepted
     _hand_over(state, attempts, old, new)
+    if all(attempt.key != source.chosen for attempt in source.attempts):
+        source.chosen = ""
+        source.chosen_among = []
     moved = {each.content for each in attempts} - {each.content for each in source.attempts}
     leaving = [m for m in source.marks if m.first_student == new or m.attempt in moved]
     target.marks += leaving

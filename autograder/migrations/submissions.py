@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from nbgrader import api
 from sqlalchemy import JSON, Connection, inspect, select, text
@@ -76,10 +77,7 @@ class OldLesson:
         ledger = from_json(Ledger, {"senders": old.get("ids", {}), "files": old.get("files", {})})
         self._records.put("ledger", "", ledger)
         for student, history in histories.items():
-            granted = {
-                who: {"given": given, "extension": extension}
-                for who, (given, extension) in history.get("before_link", {}).items()
-            }
+            granted = _before_link(student, history.get("before_link", {}))
             plain = history | {"doubts": [], "accepted": [], "before_link": granted}
             ledger.submissions[student] = from_json(Submission, plain)
         for student in old.get("to_place", []):
@@ -183,3 +181,13 @@ class OldLesson:
             if mark.score == score and not mark.items:
                 ticked = replace(mark, items=tuple(items), adjust=adjust)
                 submission.enter(cell, ticked, self._rows.points[cell])
+
+
+def _before_link(student: str, old: dict[str, list[Any]]) -> Json:
+    """Convert the total and the extension that each had, before others were joined to a student."""
+    each = {who: dict(zip(("given", "extension"), pair, strict=True)) for who, pair in old.items()}
+    own = each.pop(student, {})
+    return {
+        who: theirs | {"inherited": [name for name in theirs if theirs[name] and not own.get(name)]}
+        for who, theirs in each.items()
+    }

@@ -33,7 +33,8 @@ class Received:
 @dataclass(frozen=True)
 class Extension:
     until: datetime  # in UTC
-    seconds: float  # how far beyond the due date that was, as last written for nbgrader
+    # How far beyond the due date that was, as last written for nbgrader.
+    seconds: float = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ class Granted:
     chosen_among: list[str] = field(default_factory=list)
     is_excused: bool = False
     adjustment: Adjustment | None = None
+    inherited: list[str] = field(default_factory=list)  # which of these the other then gained
+
+
+_GRANTS = [each.name for each in fields(Granted) if each.name != "inherited"]
 
 
 @dataclass
@@ -103,15 +108,23 @@ class Submission:
     given_times: dict[str, datetime] = field(default_factory=dict)
     is_excused: bool = False
     adjustment: Adjustment | None = None
-    before_link: dict[str, Granted] = field(default_factory=dict)  # by student
+    before_link: dict[str, Granted] = field(default_factory=dict)  # by the one who was joined
 
-    @property
-    def granted(self) -> Granted:
-        return Granted(**{each.name: getattr(self, each.name) for each in fields(Granted)})
+    def inherit(self, student: str, other: "Submission") -> None:
+        """Take on each decision about a student who is being joined, where this has none."""
+        theirs = {name: getattr(other, name) for name in _GRANTS}
+        gained = [name for name in _GRANTS if theirs[name] and not getattr(self, name)]
+        for name in gained:
+            setattr(self, name, theirs[name])
+        self.before_link[student] = Granted(**theirs, inherited=gained)
 
-    def grant(self, granted: Granted) -> None:
-        for each in fields(Granted):
-            setattr(self, each.name, getattr(granted, each.name))
+    def give_back(self, student: str, other: "Submission") -> None:
+        """Undo `inherit`. Whatever has been decided here since then stays."""
+        before = self.before_link.pop(student)
+        for name in _GRANTS:
+            setattr(other, name, getattr(before, name))
+            if name in before.inherited and getattr(self, name) == getattr(before, name):
+                setattr(self, name, getattr(Granted(), name))
 
     def sender_at(self, layout: str) -> Sender | None:
         """Return who this LMS last said that the work was from."""

@@ -1,20 +1,24 @@
 """The command that `link` prints puts everything back."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from course_support import quiz_cells, write_solution
 
 from autograder.commands.attempts import use_attempt
+from autograder.commands.due import set_due_date
 from autograder.commands.link import _came_by_link, link_students, separate_students
 from autograder.commands.roster import set_roster
 from autograder.common.errors import UserError
 from autograder.demo.downloads import Upload, canvas, download, moodle
+from autograder.gradebook.decisions import excuse
 from autograder.record.attempt import PLAIN, Attempt, Sender
 from autograder.record.class_list import ClassList, ClassRecord, Enrolment, Linked
+from autograder.record.ledger import Adjustment, Extension, Submission
 from autograder.record.names import Student
 
+NAMES = ("ann", "bob")
 ROSTER = "id,name,email\nann,Ann Lee,ann@example.org\nbob,Bob Ray,\n"
 
 
@@ -130,3 +134,30 @@ def test_whose_later_work_is(sender, is_anns):
     ann = Linked(Student.named("ann", "Ann Lee", lms_id="7"), True, "", aliases=["a17"])
     bob = Student.named("bob", "Bob Ray")
     assert _came_by_link(Attempt({}, PLAIN, sender), ann, bob) is is_anns
+
+
+def test_what_was_decided_after_a_link_stays_when_it_is_undone(quiz):
+    quiz.grade({f"{name}.ipynb": quiz.file(essay=name) for name in NAMES})
+    set_due_date(quiz.course, "quiz", "2027-03-01", None)
+    set_due_date(quiz.course, "quiz", "2027-03-09", "ann")
+    link_students(quiz.course, "ann", "bob", quiz.launcher)
+    set_due_date(quiz.course, "quiz", "2027-03-02", None)
+    quiz.decide(excuse, "bob", True)
+    separate_students(quiz.course, "ann", "bob", quiz.launcher)
+    ann, bob = map(quiz.ledger.of, NAMES)
+    assert (ann.is_excused, ann.extension.until.day) == (False, 9)
+    assert (bob.is_excused, bob.extension) == (True, None)
+
+
+def test_only_what_was_inherited_and_is_unchanged_goes_back():
+    week, month = (Extension(datetime(2027, 3, day), 0) for day in (7, 31))
+    bob = Submission(is_excused=True)
+    bob.inherit("ann", Submission(is_excused=True, extension=week))
+    bob.inherit("cy", Submission(adjustment=Adjustment(1, "Kind."), extension=month))
+    bob.adjustment = Adjustment(2, "Kinder.")
+    ann, cy = Submission(), Submission()
+    bob.give_back("ann", ann)
+    bob.give_back("cy", cy)
+    assert ann == Submission(is_excused=True, extension=week)
+    assert cy == Submission(adjustment=Adjustment(1, "Kind."), extension=month)
+    assert bob == Submission(is_excused=True, adjustment=Adjustment(2, "Kinder."))

@@ -49,7 +49,7 @@ class _Source:
         """Whether most rows have at least half of their entries in common with one of ours."""
         rows = own[:: 1 + len(own) // _MOST_ROWS_COMPARED]
         # Most tables end here, as their numbers are nowhere in this one.
-        places = np.searchsorted(self._all_values[:-1], rows)
+        places = np.searchsorted(self._all_values, rows)
         if not _is_most((self._all_values[places] == rows).sum(axis=1), rows):
             return False
         equal = np.zeros((len(rows), len(self._compared)), dtype=np.int8)
@@ -59,7 +59,8 @@ class _Source:
 
     @cached_property
     def _all_values(self) -> Array:
-        return np.sort(pd.unique(self.values.ravel("K")))
+        """In order, and ending in a gap, so that every number has a place."""
+        return np.sort(np.append(pd.unique(self.values.ravel("K")), np.nan))
 
     @cached_property
     def _compared(self) -> Array:
