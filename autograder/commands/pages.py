@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.autograding.fingerprints import grader_digest
 from autograder.common.errors import UserError
 from autograder.common.files import digest, write_file
 from autograder.course.folder import Course
@@ -35,7 +36,7 @@ def write_pages(state: OpenLesson) -> "Report":
 
 
 def standings_as_shown(state: OpenLesson) -> list[Standing]:
-    """Return the standings, having written the pages again if they show any other mark."""
+    """Return the standings, having written the pages again if they are out of date."""
     found = standings(state)
     if _written(state.course, state.lesson.name) != _stamp(state, found):
         write_pages(state)
@@ -57,8 +58,10 @@ def catch_up_pages(course: Course) -> None:
 
 
 def _stamp(state: OpenLesson, shown: list[Standing]) -> str:
-    """Say how far the log has got, and what the marks are, which settings and nbgrader change."""
-    content = ascii([state.lesson.worth, *map(_marks_of, shown)])
+    """Say how far the log has got, and digest what may change with no line in it."""
+    lesson = state.lesson
+    names = [notebook.name for notebook in lesson.notebooks]
+    content = ascii([names, lesson.worth, grader_digest(lesson), *map(_marks_of, shown)])
     return f"{state.records.last_logged()} {digest(content.encode())}"
 
 
