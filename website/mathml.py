@@ -8,11 +8,22 @@ from sphinx.util import logging
 
 from autograder.common.maths import as_mathml
 
+_PUNCTUATION = tuple(".,:;?)")
 _logger = logging.getLogger(__name__)
 
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_write_formula, None), (_write_formula, None))
+    app.connect("doctree-resolved", _join_punctuation)
+
+
+def _join_punctuation(_app: Sphinx, page: Any, _name: str) -> None:
+    """Give each formula the full stop that follows it, or a browser may break the line between."""
+    for formula in list(page.findall(nodes.math)):
+        after = formula.next_node(descend=False, siblings=True)
+        if isinstance(after, nodes.Text) and after.startswith(_PUNCTUATION):
+            formula["punctuation"] = after[0]
+            formula.parent.replace(after, nodes.Text(after[1:]))
 
 
 def _write_formula(writer: Any, node: Any) -> None:
@@ -21,5 +32,5 @@ def _write_formula(writer: Any, node: Any) -> None:
     if not markup.startswith("<math"):
         _logger.warning("This formula cannot be converted: %s", node.astext(), location=node)
     tag = "div" if is_displayed else "span"
-    writer.body.append(f'<{tag} class="formula">{markup}</{tag}>')
+    writer.body.append(f'<{tag} class="formula">{markup}{node.get("punctuation", "")}</{tag}>')
     raise nodes.SkipNode

@@ -221,9 +221,8 @@ class GivenTotal(Setting[float | None]):
         return given.score if given else None
 
     def rests_on(self) -> object:
-        return effective_attempt(
-            self.state.ledger.of(self.student)
-        ).digests, self.state.lesson.points
+        counting = effective_attempt(self.state.ledger.of(self.student))
+        return counting.digests, self.state.lesson.points
 
     def read(self, fields: Fields) -> float | None:
         return _read_number(fields.get("total", ""))
