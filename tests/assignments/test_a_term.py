@@ -82,6 +82,7 @@ def test_an_id_that_is_not_listed_gets_no_table_and_is_told_what_to_do(own, tmp_
         assert said in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_slips_and_cheats(h1, tmp_path):
     others = "".join(
         f"{name},{name.title()} Gil,\n" for name in ("eve", "fay", "gus", "hal", "ida")
@@ -267,6 +268,7 @@ def test_before_hand_in_a_wrong_answer_looks_like_a_right_one(h1, capsys):
     assert "Give whole numbers only" in printed[2]
 
 
+@pytest.mark.slow
 def test_the_key_the_marker_and_gradescope_all_use_the_students_table(h1, tmp_path, capsys):
     lesson = release(h1)
     with pytest.raises(UserError, match="could reach students"):

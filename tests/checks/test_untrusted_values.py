@@ -23,6 +23,7 @@ def verdicts_on(value, checks=CHECKS):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_no_check_raises(seed):
     rng, decoded = random.Random(seed), 0
     for _ in range(150):

@@ -63,6 +63,7 @@ STUDENTS = {
 
 
 @pytest.mark.parametrize("name", STUDENTS)
+@pytest.mark.slow
 def test_the_three_agree(name, tmp_path, launcher, capsys, monkeypatch):
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
     answers, wrong = STUDENTS[name]

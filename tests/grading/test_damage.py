@@ -75,6 +75,7 @@ def test_a_fatal_answer_costs_only_its_own_exercise(quiz, fault):
     assert "stopped" in quiz.result().attention[0]
 
 
+@pytest.mark.slow
 def test_a_function_that_never_returns_costs_only_its_tests(quiz):
     quiz.configure("c.Limits.cell_seconds = 1")
     assert quiz.score(quiz.worked(spectrum="def spectrum(data):\n    while True: pass")) == 2

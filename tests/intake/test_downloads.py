@@ -217,6 +217,7 @@ PIECES = [
 
 
 @pytest.mark.parametrize("batch", range(4))
+@pytest.mark.slow
 def test_fuzzed_downloads_are_refused_or_accounted_for(quiz, batch):
     source, accepted = quiz.root.parent / "download.zip", 0
     for seed in range(batch * 60, batch * 60 + 60):

@@ -116,6 +116,7 @@ def test_a_lesson_that_was_renamed_before_the_upgrade_is_asked_about(old):
     assert old.term()[ANN] == ("31", "33")
 
 
+@pytest.mark.slow
 def test_the_working_copy_is_checked_takes_a_new_kit_and_is_graded(old):
     copy = old.root.parent / "pca-lessons"
     assignment, quiz = copy / H1 / f"{H1}.ipynb", copy / "quiz/quiz.ipynb"
