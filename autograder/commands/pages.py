@@ -13,6 +13,7 @@ from autograder.gradebook.open_lesson import OpenLesson, read_ledger
 from autograder.gradebook.rubrics import rubrics_of
 from autograder.gradebook.standings import Standing, standings
 from autograder.opening import open_course
+from autograder.reports.absent import has_handed_in
 
 if TYPE_CHECKING:
     from autograder.reports.class_report import Report
@@ -36,9 +37,13 @@ def write_pages(state: OpenLesson) -> "Report":
 
 
 def standings_as_shown(state: OpenLesson) -> list[Standing]:
-    """Return the standings, having written the pages again if they are out of date."""
+    """Return the standings, having written the pages again if any is missing or outdated."""
+    from autograder.reports.feedback import page_files
+
     found = standings(state)
-    if _written(state.course, state.lesson.name) != _stamp(state, found):
+    pages = [path for standing in found if has_handed_in(standing) for path in page_files(standing)]
+    is_whole = all(path.is_file() for path in pages)
+    if not is_whole or _written(state.course, state.lesson.name) != _stamp(state, found):
         write_pages(state)
     return found
 
@@ -69,7 +74,7 @@ def _marks_of(standing: Standing) -> list[object]:
     scores = [cell.score for cell in standing.scores.values()]
     numbers = map(float, (standing.so_far, standing.seconds_late, *scores))
     comments = [each.mark.comment for each in standing.submission.marks]
-    return [standing.student, standing.status, *numbers, *comments]
+    return [standing.student, standing.result.fingerprint, standing.status, *numbers, *comments]
 
 
 def _written(course: Course, lesson: str) -> str:

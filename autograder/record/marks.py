@@ -10,9 +10,8 @@ class Basis:
 
     answer: str  # a digest of the exercise's own cells
     automatic: float | None = None  # the score that the mark overrides
-    code: str | None = (
-        None  # a digest of the student's own analysis, which a written answer may describe
-    )
+    # A digest of the student's own analysis, which a written answer may describe.
+    code: str | None = None
     data: str | None = None  # a digest of the student's own files that the code read
 
     def differs(self, other: "Basis") -> bool:

@@ -1,6 +1,7 @@
 """One page for each student and notebook, which needs no other file and no network."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from autograder.common.file_names import SECRET, TIMESTAMP
 from autograder.common.files import digest, write_file
@@ -18,6 +19,14 @@ from autograder.reports.feedback_summary import (
 from autograder.reports.outcome import Outcome, Part
 from autograder.reports.render import out_of, render
 from autograder.running.work import Work
+
+
+def page_files(standing: Standing) -> list[Path]:
+    """Return where a submission's feedback is, with a page for each of the lesson's notebooks."""
+    lesson = standing.state.lesson
+    holder = standing.group or standing.student
+    folder = standing.state.course.students_folder("feedback", holder.id, lesson.name)
+    return [folder / f"{notebook.name}.html" for notebook in lesson.notebooks]
 
 
 class Feedback:
@@ -120,13 +129,13 @@ class Feedback:
         if not has_handed_in(standing):
             return
         student = standing.student.id
-        lesson = standing.state.lesson
-        folder = standing.state.course.students_folder("feedback", student, lesson.name)
-        for notebook in lesson.notebooks:
-            write_file(folder / f"{notebook.name}.html", self.page(notebook))
-        for page_file in folder.glob("*.html"):  # that of a notebook which has been renamed
-            if all(page_file.stem != notebook.name for notebook in lesson.notebooks):
-                page_file.unlink()
+        pages = page_files(standing)
+        for notebook, path in zip(standing.state.lesson.notebooks, pages, strict=True):
+            write_file(path, self.page(notebook))
+        folder = pages[0].parent
+        for path in folder.glob("*.html"):  # that of a notebook which has been renamed
+            if path not in pages:
+                path.unlink()
         # `nbgrader release_feedback` reads both, and only a hub's submissions come with them.
         paths = standing.state.store.paths(student)
         stand_ins = {

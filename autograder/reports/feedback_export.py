@@ -10,7 +10,7 @@ from autograder.gradebook.open_lesson import OpenLesson
 from autograder.gradebook.rubrics import rubrics_of
 from autograder.gradebook.standings import Standing
 from autograder.reports.absent import named
-from autograder.reports.feedback import Feedback
+from autograder.reports.feedback import Feedback, page_files
 from autograder.reports.feedback_notebook import feedback_notebook
 from autograder.reports.moodle_export import (
     UPLOAD_ORDER,
@@ -42,7 +42,7 @@ def feedback_files(state: OpenLesson, standings: list[Standing]) -> tuple[Files,
     files: Files = {}
     by_hand = []
     for standing in finished:
-        pages = _pages(standing)
+        pages: Files = {path.name: path for path in page_files(standing)}
         if folder := _moodle_folder(standing, in_worksheet):
             files |= {f"{folder}/{name}": page for name, page in pages.items()}
         elif upload := _canvas_upload(standing):
@@ -55,13 +55,6 @@ def feedback_files(state: OpenLesson, standings: list[Standing]) -> tuple[Files,
             files |= {f"{standing.student.id}/{name}": page for name, page in pages.items()}
             by_hand.append(standing)
     return files, _notes(finished, by_hand, in_worksheet)
-
-
-def _pages(standing: Standing) -> Files:
-    lesson = standing.state.lesson
-    holder = standing.group or standing.student
-    folder = standing.state.course.students_folder("feedback", holder.id, lesson.name)
-    return {f"{each.name}.html": folder / f"{each.name}.html" for each in lesson.notebooks}
 
 
 def _moodle_folder(standing: Standing, in_worksheet: Participants) -> str | None:

@@ -195,7 +195,7 @@ def test_unfinished_feedback_is_left_out_and_named(quiz, uploads, capsys):
     assert "Left out, with no final mark (1): leeann-1003: 1 to mark." in capsys.readouterr().out
 
 
-def test_an_export_rewrites_the_feedback_only_if_it_shows_another_mark(quiz):
+def test_an_export_rewrites_the_feedback_only_if_it_is_outdated_or_missing(quiz):
     quiz.submit("ann", quiz.file())
     quiz.submit("ann", b"2027-03-02 12:00:00 UTC", name="timestamp.txt")
     quiz.grade()
@@ -214,3 +214,6 @@ def test_an_export_rewrites_the_feedback_only_if_it_shows_another_mark(quiz):
     quiz.configure("c.PerDayPenalty.per_cent = 10")
     total, shown = shown_after_export()
     assert (total, "9 / 10" in shown) == (9, True)
+    page.unlink()
+    quiz.export()
+    assert "9 / 10" in page.read_text(encoding="utf-8")
