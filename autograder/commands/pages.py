@@ -13,7 +13,7 @@ from autograder.gradebook.open_lesson import OpenLesson, read_ledger
 from autograder.gradebook.rubrics import rubrics_of
 from autograder.gradebook.standings import Standing, standings
 from autograder.opening import open_course
-from autograder.reports.absent import has_handed_in
+from autograder.reports.absent import absent_students, has_handed_in
 
 if TYPE_CHECKING:
     from autograder.reports.class_report import Report
@@ -42,6 +42,7 @@ def standings_as_shown(state: OpenLesson) -> list[Standing]:
 
     found = standings(state)
     pages = [path for standing in found if has_handed_in(standing) for path in page_files(standing)]
+    pages.append(state.course.report_file(state.lesson.name))
     is_whole = all(path.is_file() for path in pages)
     if not is_whole or _written(state.course, state.lesson.name) != _stamp(state, found):
         write_pages(state)
@@ -66,7 +67,8 @@ def _stamp(state: OpenLesson, shown: list[Standing]) -> str:
     """Say how far the log has got, and digest what may change with no line in it."""
     lesson = state.lesson
     names = [notebook.name for notebook in lesson.notebooks]
-    content = ascii([names, lesson.worth, grader_digest(lesson), *map(_marks_of, shown)])
+    absent = absent_students(state, shown)
+    content = ascii([names, lesson.worth, grader_digest(lesson), absent, *map(_marks_of, shown)])
     return f"{state.records.last_logged()} {digest(content.encode())}"
 
 
@@ -84,4 +86,4 @@ def _written(course: Course, lesson: str) -> str:
 
 
 def _stamp_file(course: Course, lesson: str) -> Path:
-    return course.root / "reports" / f".{lesson}.written"
+    return course.report_file(lesson).with_name(f".{lesson}.written")

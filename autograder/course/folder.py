@@ -115,6 +115,9 @@ class Course:
     def students_folder(self, step: str, student: str, lesson: str) -> Path:
         return self.folder(step) / student / lesson
 
+    def report_file(self, lesson: str) -> Path:
+        return self.root / "reports" / f"{lesson}.html"
+
     def lesson_names(self) -> list[str]:
         notebooks = self.folder("source").glob("[!.]*/[!.]*.ipynb")
         return sorted({notebook.parent.name for notebook in notebooks})

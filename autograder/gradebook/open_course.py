@@ -121,7 +121,7 @@ class OpenCourse:
         for step in ("autograded", "feedback"):
             for student in self.course.folder(step).glob("*/"):
                 shutil.rmtree(student / name, ignore_errors=True)
-        (self.course.root / "reports" / f"{name}.html").unlink(missing_ok=True)
+        self.course.report_file(name).unlink(missing_ok=True)
 
     def commit(self, is_marking: bool = False) -> None:
         """Store every change at once, and then bring the files that copy the record up to date.

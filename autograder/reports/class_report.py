@@ -59,7 +59,7 @@ class Report:
         self._state = state
         self._lesson = state.lesson
         self._copying = Copying(state.lesson)
-        self.path = state.course.root / "reports" / f"{state.lesson.name}.html"
+        self.path = state.course.report_file(state.lesson.name)
         self.standings: list[Standing] = []
         self._tallies: dict[tuple[str, int], ExerciseTally] = {}
         self._slips: dict[tuple[str, str], MistakeTally] = {}

@@ -51,7 +51,7 @@ def answer_request(
                 value = functions_behind(namespace, request["name"])
             elif "arguments" in request and value is not ...:
                 banned = request["banned"]
-                if is_out_of_reach(banned, namespace, request["name"]):
+                if banned and is_out_of_reach(banned, namespace, request["name"]):
                     banned = ()
                 value = _call(value, request["arguments"], banned, namespace, on_error)
             return encode(value)
