@@ -54,6 +54,8 @@ _OTHERWISE = "Correct the line that the error points to, and run the cell again.
 def failure_from_text(error: str) -> Failure:
     """Return the failure that an error's type and message describe."""
     line = error.strip().partition("\n")[0].replace("`", "'")
+    # From Python 3.13, an unclosed bracket or quotation raises a private kind of SyntaxError.
+    line = re.sub("^_IncompleteInputError", "SyntaxError", line)
     cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, line)), _OTHERWISE)
     if len(line) > _LONGEST_ERROR:
         line = f"{line[:_LONGEST_ERROR]} ..."

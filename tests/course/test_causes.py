@@ -9,6 +9,7 @@ from traitlets.config import Config
 from autograder.autograding.submission import Grader
 from autograder.checks.engine import in_notebook
 from autograder.common.limits import Limits
+from autograder.values.failures import failure_from_text
 
 SETUP = """import numpy as np
 import pca_helpers as ph
@@ -60,6 +61,12 @@ def test_a_cell_that_stopped_gives_its_error_and_cause(shown, cell, error, cause
         assert text.startswith("✘ Not yet: `shares`. Your cell stopped")
         assert error in text
         assert cause in text
+
+
+def test_an_unclosed_bracket_is_a_syntax_error_in_python_3_13_too():
+    failure = failure_from_text("_IncompleteInputError: incomplete input (line 1)")
+    assert failure.error == "SyntaxError: incomplete input (line 1)"
+    assert "missing bracket" in failure.cause
 
 
 def test_a_blank_is_not_attempted_whatever_its_cell_raised(shown):

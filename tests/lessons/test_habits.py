@@ -3,13 +3,13 @@
 import ast
 import builtins
 import json
-import symtable
 
 import nbformat
 import pytest
 from lesson_support import LESSONS, ROOT, lesson, run_all
 
 from autograder.checks.engine.verdict import State
+from autograder.common.code_names import names_in_cell
 from autograder.common.limits import Limits
 from autograder.demo.simulate import attempt
 from autograder.notebooks.cells import SLIDE_ONLY_TAG, Role, as_cell, cells_in_file
@@ -64,18 +64,13 @@ def is_code_answer(cell):
 
 
 def globals_set(source):
-    symbols = symtable.symtable(source, "cell", "exec").get_symbols()
-    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+    return set(names_in_cell(source).binds)
 
 
 def globals_used(source):
     """The global names that the code uses, in its functions too, and does not set itself."""
-    scopes = [symtable.symtable(source, "cell", "exec")]
-    used = set()
-    for scope in scopes:
-        scopes += scope.get_children()
-        used |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
-    return used - globals_set(source)
+    names = names_in_cell(source)
+    return (names.reads | names.reads_later) - names.binds
 
 
 def tools_defined(source):
