@@ -15,7 +15,6 @@ from site_support import lesson_address, names_in
 import pca_helpers
 from autograder.common.errors import UserError
 from autograder.notebooks.cells import Role
-from website.sphinx_run import run_sphinx
 
 pytestmark = pytest.mark.slow
 
@@ -76,6 +75,8 @@ def test_the_link_check_finds_each_kind_of_fault(tmp_path):
 
 
 def test_a_missing_heading_or_a_bad_formula_fails_the_build(tmp_path, capfd):
+    from website.sphinx_run import run_sphinx  # the quick tests are run without Sphinx
+
     with pytest.raises(UserError, match="Correct what Sphinx names"):
         run_sphinx({"index.md": b"# Trees\n\n[Oak](#oak) $\\nosuch{x}$"}, tmp_path)
     warnings = capfd.readouterr().err
