@@ -1,6 +1,5 @@
 """The `pca-course` command. Each command imports what it needs, so that --help answers at once."""
 
-import atexit
 import gc
 import sys
 from enum import StrEnum
@@ -12,6 +11,7 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 from autograder.common.errors import MachineFault, UserError
+from autograder.common.start_up import start_lightly
 
 if TYPE_CHECKING:
     from autograder.course.folder import Course
@@ -87,6 +87,7 @@ def _course() -> "Course":
     from autograder.commands.pages import catch_up_pages
     from autograder.course.folder import Course
 
+    gc.freeze()  # the libraries are loaded, and need never be searched for cycles again
     course = Course.around(Path.cwd())
     catch_up_pages(course)
     return course
@@ -530,10 +531,7 @@ def export(
 
 
 def main() -> None:
-    # nbformat's validator imports this if it is installed, which takes a second, and never uses it.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    gc.set_threshold(50_000)  # the default spends a fifth of start-up on looking for cycles
-    atexit.register(gc.freeze)  # and as long again on the way out
+    start_lightly()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # an old console lacks ✔
     try:

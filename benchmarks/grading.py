@@ -30,6 +30,7 @@ from autograder.assignment.tables import TABLES
 from autograder.commands.release import create_course
 from autograder.common.content import CONTENT
 from autograder.common.files import write_file, write_zip
+from autograder.common.limits import Limits
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.course.lesson import Lesson
 from autograder.course.personalising import on_variant
@@ -185,7 +186,9 @@ def compare(
     ratios = []
     print("| Lesson | Limit (s) | Ours (s) | Stock (s) | Times as fast |\n|---|---|---|---|---|")
     with launcher_for_own_code() as launcher:
-        launcher.prepare([], [])  # which waits for it to load, so that it is idle while we time
+        launcher.prepare([], [])
+        with Runner(launcher, {}, Limits()) as runner:
+            runner.run("pass")  # so that it has loaded, and is idle while we time
         for lesson in names:
             with tempfile.TemporaryDirectory() as name:
                 root = make_class(Path(name), lesson, range(size))

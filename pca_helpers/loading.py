@@ -49,7 +49,8 @@ def _read(name: str) -> pd.DataFrame:
             "folder pca_helpers/datasets, and open that with read_table."
         )
     if name != "digits":
-        return pd.read_csv(path, index_col=_ROW_NAMES[name])
+        # Copying gathers the columns into one array, which makes each later copy quick.
+        return pd.read_csv(path, index_col=_ROW_NAMES[name]).copy()
     with np.load(path) as archive:
         # The file holds bytes, whose arithmetic would wrap round at 255.
         table = np.column_stack([archive["labels"], archive["images"]]).astype(np.int32)

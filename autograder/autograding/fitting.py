@@ -44,8 +44,9 @@ def _typed_answers(cells: Iterable[Cell]) -> Mapping[str, tuple[object, str]]:
             match statement:
                 case ast.Assign([ast.Name(name)], value):
                     with suppress(ValueError, TypeError, IndexError, RecursionError):
+                        literal = ast.literal_eval(value)
                         text = ast.get_source_segment(source, statement) or ""
                         if not text.startswith(name):  # a magic has moved it
                             text = ast.unparse(statement)
-                        typed[name] = ast.literal_eval(value), text
+                        typed[name] = literal, text
     return typed

@@ -36,7 +36,7 @@ def grade_class(
     whom the machine failed even then, each with the cause; nothing is stored for them.
     """
     private = [course.root, *map(course.folder, ("source", "submitted", "autograded", "feedback"))]
-    grader.launcher.prepare(grader.lesson.libraries(), private)
+    grader.launcher.prepare(grader.lesson.libraries(), private, grader.lesson.datasets())
     # One more than the cores, as each worker also waits for its judge.
     at_once = usable_cores() + 1
     stopped = []

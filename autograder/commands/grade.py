@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import autograder.reports.class_report  # noqa: F401  # now, while the sandbox is still loading
 from autograder.autograding.verify import solution_faults
 from autograder.commands.pages import write_pages
 from autograder.commands.shared import (

@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 T = TypeVar("T")
 
 
@@ -14,6 +11,10 @@ def counted(number: int, noun: str) -> str:
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterable[T]:
+    # Most commands only count, and need not wait for these.
+    from rich.console import Console
+    from rich.progress import track
+
     console = Console(stderr=True)
     return track(
         items, description, total, console=console, refresh_per_second=2, disable=not total

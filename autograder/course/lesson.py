@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.assignment.generating import generator_path
 from autograder.assignment.tables import TABLES
+from autograder.common.code_names import words_in
 from autograder.common.errors import UserError
 from autograder.common.files import digest, digests_of
 from autograder.common.parsing import nodes_in
@@ -28,6 +29,7 @@ from autograder.course.tables import IssuedTables
 from autograder.notebooks.cells import Role
 from autograder.notebooks.lesson_notebook import Notebook
 from autograder.notebooks.versions import Version
+from pca_helpers import DATASETS
 
 _EXPORTS = "py md qmd Rmd html pdf tex docx"
 MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
@@ -222,3 +224,8 @@ class Lesson:
                     elif isinstance(node, ast.ImportFrom) and node.module:
                         found.add(node.module)
         return found
+
+    def datasets(self) -> set[str]:
+        """The bundled data sets that students are given the name of."""
+        cells = [cell for notebook in self.notebooks for cell in notebook.released]
+        return {word for cell in cells for word in words_in(cell.source) if word in DATASETS}

@@ -1,7 +1,7 @@
 """Imports the libraries once, then forks a confined worker for each submission. Linux only.
 
 A fork inherits this process's memory, so it is started afresh with a bare environment, and is never
-told anything but the names of libraries and folders.
+told anything but the names of libraries, bundled data sets and folders.
 """
 
 import gc
@@ -23,9 +23,10 @@ from autograder.sandbox.confine import confine, prove_confined, prove_granted
 from autograder.sandbox.readable import import_folders, readable_paths
 from autograder.sandbox.shell import GradingShell
 from autograder.sandbox.warming import warm_up
+from pca_helpers import load_dataset
 
 # Students reach for these whether or not the lesson does.
-_ALWAYS = ["autograder.check", "bs4", "seaborn"]
+_ALWAYS = ["autograder.check", "seaborn"]
 
 
 def main() -> None:
@@ -35,23 +36,26 @@ def main() -> None:
     worker.preload(_ALWAYS)
     warm_up()
     readable: list[Path] = []
+    listable = import_folders()
     children: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 1 << 16, 2))[0]:
             request = json.loads(received[0])
             pipes = received[1]
-            pid = request.get("stop", 0)
             if "modules" in request:
                 worker.preload(request["modules"])
+                for name in request["datasets"]:
+                    load_dataset(name)
                 readable = readable_paths(map(Path, request["private"]))
-            elif pid:
+                continue
+            if pid := request.get("stop", 0):
                 _stop(pid)
                 children.discard(pid)
             else:
                 gc.freeze()  # or the fork's collector would touch, and so copy, every page
                 if (pid := os.fork()) == 0:
                     control.close()
-                    _become_worker(request, pipes, readable)
+                    _become_worker(request, pipes, readable, listable)
                 os.setpgid(pid, pid)
                 children.add(pid)
             for pipe in pipes:
@@ -63,7 +67,9 @@ def main() -> None:
         os._exit(0)
 
 
-def _become_worker(job: dict[str, Any], pipes: list[int], readable: list[Path]) -> NoReturn:
+def _become_worker(
+    job: dict[str, Any], pipes: list[int], readable: list[Path], listable: list[Path]
+) -> NoReturn:
     try:
         gc.set_threshold(50_000)
         gc.enable()
@@ -74,7 +80,7 @@ def _become_worker(job: dict[str, Any], pipes: list[int], readable: list[Path]) 
         limits = Limits(**job["limits"])
         try:
             worker.enter(job["scratch"])
-            confine(Path(job["scratch"]), readable, import_folders(), limits)
+            confine(Path(job["scratch"]), readable, listable, limits)
             prove_confined(Path(job["canary"]))
             prove_granted([Path(job["scratch"]), Path(__file__).parent, Path(numpy.__path__[0])])
         except Exception as problem:

@@ -74,8 +74,10 @@ class Launcher(ABC):
         self.closing = threading.Event()
 
     @abstractmethod
-    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
-        """Say which libraries the lesson uses, and which folders no submission may read."""
+    def prepare(
+        self, modules: Iterable[str], private: Iterable[Path], datasets: Iterable[str] = ()
+    ) -> None:
+        """Say which libraries and bundled data the lesson uses, and which folders none may read."""
 
     @abstractmethod
     def start(self, scratch: Path, limits: Limits) -> Worker:
@@ -128,7 +130,9 @@ class UnconfinedLauncher(Launcher):
         if user is not None:
             self.folder.chmod(0o711)
 
-    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
+    def prepare(
+        self, modules: Iterable[str], private: Iterable[Path], datasets: Iterable[str] = ()
+    ) -> None:
         """Do nothing: each worker imports for itself, and nothing is kept from it."""
 
     def start(self, scratch: Path, limits: Limits) -> Worker:
@@ -162,9 +166,14 @@ class ConfinedLauncher(Launcher):
         self._canary = self.folder / "canary"  # which each worker must fail to read
         self._canary.touch()
 
-    def prepare(self, modules: Iterable[str], private: Iterable[Path]) -> None:
+    def prepare(
+        self, modules: Iterable[str], private: Iterable[Path], datasets: Iterable[str] = ()
+    ) -> None:
         folders = [str(path.resolve()) for path in (*private, self.folder)]
-        self._ask({"modules": sorted(modules), "private": folders})
+        request = {"modules": sorted(modules), "private": folders, "datasets": sorted(datasets)}
+        # This has no reply, so that the caller can get on while the server is still loading.
+        with self._lock, suppress(OSError):  # a server that has stopped shows in the next reply
+            self._control.send(json.dumps(request).encode())
         self._prepared = True
 
     def start(self, scratch: Path, limits: Limits) -> Worker:

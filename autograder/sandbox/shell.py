@@ -87,6 +87,11 @@ class GradingShell(InteractiveShell):
         shell.obstacles = Obstacles(shell.user_ns, lambda _: None)
         return shell
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython would compile every cell an extra time to find this out."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **options)
+
     async def run_ast_nodes(
         self,
         nodelist: list[ast.stmt],

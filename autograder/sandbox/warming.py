@@ -6,16 +6,13 @@ from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import StandardScaler
 
 import pca_helpers
-from autograder.sandbox.pictures import render
 from autograder.sandbox.shell import GradingShell
 from autograder.values.namespace import answer_request
 from pca_helpers.loading import DATA_FOLDER
 
 
 def warm_up() -> None:
-    """Load the data and the fonts, and fill the libraries' caches. No name is left behind."""
-    for name in pca_helpers.DATASETS:
-        pca_helpers.load_dataset(name)
+    """Load the fonts, and fill the libraries' caches. No name is left behind."""
     table = pca_helpers.read_table(DATA_FOLDER / "usarrests.csv", index="State").iloc[:4]
     # For an array, scikit-learn searches for plug-ins.
     scores = PCA().fit_transform(StandardScaler().fit_transform(table))
@@ -25,9 +22,8 @@ def warm_up() -> None:
     ax.plot([0, 1], "o-")
     ax.bar([0], [1])
     ax.set_title("a")
-    render(plt.gcf())
     shell = GradingShell.instance()
-    shell.run_cell("pass")
+    shell.run_cell("pass")  # which draws the open figure
     assert shell.display_formatter
     for value in (table.describe(), fit.pve, scores, ax):
         shell.display_formatter.format(value)

@@ -12,6 +12,7 @@ from dataclasses import replace
 import psutil
 import pytest
 from course_support import AUTOMATIC, cell, quiz_cells, solution, write_solution
+from lesson_support import lesson
 
 from autograder.autograding import fingerprints
 from autograder.autograding.submission import Grader
@@ -194,6 +195,38 @@ def test_waiting_for_a_processor_is_not_the_students_time(launcher):
             for rival in rivals:
                 rival.kill()
                 rival.wait()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import asyncio\nprint(await asyncio.sleep(0, 42))",
+        "async def numbers():\n    yield 42\nasync for number in numbers(): print(number)",
+        "print(42)  # await nothing",
+    ],
+)
+def test_a_cell_may_wait_as_it_can_in_jupyter(launcher, cell):
+    with Runner(launcher, {}, Limits()) as runner:
+        assert runner.run(cell)[0].get("text") == "42\n"
+
+
+def test_the_sandbox_loads_ahead_only_the_data_that_a_lesson_names():
+    named = lesson("05-iris").datasets()
+    assert {"iris", "scor"} <= named
+    assert "digits" not in named
+
+
+def test_a_course_may_configure_any_part_of_nbgrader(quiz):
+    quiz.configure(
+        "from nbgrader.auth import JupyterHubAuthPlugin",
+        "from nbgrader.exchange.default import ExchangeCollect",
+        "c.Authenticator.plugin_class = JupyterHubAuthPlugin",
+        "c.ExchangeFactory.collect = ExchangeCollect",
+    )
+    command = [sys.executable, "-m", "autograder", "status"]
+    status = subprocess.run(command, cwd=quiz.root, capture_output=True, text=True, check=True)
+    assert "quiz" in status.stdout
+    assert not status.stderr
 
 
 @pytest.mark.slow
