@@ -1,5 +1,6 @@
 """A course and a student's work from version 0.2.0 open whole. The README lists what they hold."""
 
+import json
 import shutil
 import zipfile
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from assignments.students import kit_of, opened
 from course_support import Quiz, run
 from marking_support import Tab
+from nbgrader.api import Gradebook
 
 from autograder.commands.drop import drop_exercise
 from autograder.commands.link import separate_students
@@ -60,6 +62,25 @@ def test_its_decisions_can_still_be_undone(old):
     assert [old.totals()[who] for who in (ANN, DEE)] == ["held", "held"]
     separate_students(old.course, "gus-from-home", GUS, old.launcher)
     assert [old.totals()[who] for who in ("gus-from-home", GUS)] == [10, "not handed in"]
+
+
+@pytest.mark.parametrize("granted_to", ["gus-from-home", GUS])
+def test_an_extension_from_before_a_link_goes_back_to_whoever_had_it(old, granted_to):
+    path = old.root / "received/quiz/ledger.json"
+    ledger = json.loads(path.read_bytes())
+    # As version 0.2.0 recorded a link, when one of the two had an extension like Cy's.
+    gus, extension = ledger["students"][GUS], ledger["students"][CY]["extension"]
+    gus["extension"] = gus["before_link"][granted_to][1] = extension
+    path.write_text(json.dumps(ledger), encoding="utf-8")
+    with Gradebook(f"sqlite:///{old.root / 'gradebook.db'}") as gradebook:
+        gradebook.grant_extension("quiz", GUS, days=3)
+
+    def extended():
+        return {who for who, row in old.export().items() if row["extension"]}
+
+    assert extended() == {CY, GUS}
+    separate_students(old.course, "gus-from-home", GUS, old.launcher)
+    assert extended() == {CY, granted_to}
 
 
 def test_a_mark_on_an_earlier_answer_is_shown_and_comes_back_with_it(old):
