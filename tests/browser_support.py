@@ -43,6 +43,11 @@ def sees(page, selector, text):
     expect(page.locator(selector)).to_contain_text(text)
 
 
+def slide_number(page):
+    """Ask the page itself: `page.url` is Playwright's copy, which hears of a change later."""
+    return int(page.evaluate("location.hash").removeprefix("#"))
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)

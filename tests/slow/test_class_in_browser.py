@@ -32,6 +32,8 @@ def test_an_appeal_by_keyboard_outlives_a_closed_terminal(quiz, page, tmp_path):
         page.route("**/change?*", lambda route: held.append(route), times=1)
         press(page, "Control+a", "3", "Enter", "c")
         page.keyboard.type("You are ")
+        while not held:
+            page.wait_for_timeout(20)
         held[0].continue_()
         sees(page, "#summary", "10 / 10")
         page.keyboard.type("quite right.\n")
@@ -44,7 +46,8 @@ def test_an_appeal_by_keyboard_outlives_a_closed_terminal(quiz, page, tmp_path):
     assert "You are quite right." in quiz.feedback()
     with serving("mark", **where) as address:
         page.goto(address)
-        page.get_by_role("link", name="ann, quiz: 10.5").click()
+        with page.expect_navigation():  # the keys work once the page's script has run
+            page.get_by_role("link", name="ann, quiz: 10.5").click()
         sees(page, "#history", "For the sketch.")
         press(page, "u", "u", "u")
         sees(page, "#summary", "9 / 10")

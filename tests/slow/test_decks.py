@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from browser_support import slide_number
 from course_support import write_solution
 from lesson_support import LESSONS
 from nbformat.v4 import new_markdown_cell
@@ -46,8 +47,8 @@ def test_steps_notes_printing_and_a_slide_that_does_not_fit(page, quiz):
     seen = []
     for key in ["Right", "Right", "Right", "Right", "Left", "Left"]:
         page.keyboard.press(f"Arrow{key}")
-        seen.append((page.url[-1], page.locator("li:visible").count()))
-    assert seen == [("2", 0), ("2", 1), ("2", 2), ("3", 0), ("2", 2), ("2", 1)]
+        seen.append((slide_number(page), page.locator("li:visible").count()))
+    assert seen == [(2, 0), (2, 1), (2, 2), (3, 0), (2, 2), (2, 1)]
     page.keyboard.press("n")
     assert page.get_by_text("A NOTE").is_visible()
     assert page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") == 3

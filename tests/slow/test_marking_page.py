@@ -132,6 +132,7 @@ def test_a_regrade_under_an_open_page(quiz, page, tmp_path):
             press(page, "1")
             sees(page, "#alarm", "Another pca-course command")
             page.context.set_offline(True)  # so that the regrade comes first
+            sees(page, "#alarm", "does not answer")  # no request is still on its way
         hand_in(quiz, **{who: f"{who} now says shape." for who in (first, second)})
         page.context.set_offline(False)
         sees(page, "#alarm", "The answer, or what it is worth, changed")

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from browser_support import slide_number
 from course_support import cell, write_solution
 from nbformat.v4 import new_markdown_cell, new_output
 
@@ -231,7 +232,7 @@ def test_on_a_slide_a_drag_stays_there_and_the_presenter_can_move_on(page, quiz)
 
     line.move("mouse", centre + np.array([50, 0]), centre + np.array([700, 0]), [])
     line.move("mouse", centre + np.array([100, 0]), centre + np.array([170, -170]), [])
-    assert (page.url[-2:], line.text()[:3]) == ("#2", "45°")
+    assert (slide_number(page), line.text()[:3]) == (2, "45°")
     for key, slide in [("ArrowRight", 3), ("ArrowLeft", 2)]:
         page.keyboard.press(key)
         page.wait_for_url(f"**#{slide}")
@@ -241,6 +242,6 @@ def test_on_a_slide_a_drag_stays_there_and_the_presenter_can_move_on(page, quiz)
             # Held as a finger holds it: focus takes a moment to cross into the frame.
             page.keyboard.press("Tab", delay=200)
     page.keyboard.press("ArrowRight")
-    assert (page.url[-2:], line.text()[:3]) == ("#2", "46°")
+    assert (slide_number(page), line.text()[:3]) == (2, "46°")
     page.keyboard.press("PageDown")
     page.wait_for_url("**#3")
