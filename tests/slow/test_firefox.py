@@ -59,8 +59,18 @@ def firefox(downloads, tmp_path_factory):
 
 def until(firefox, condition):
     from marionette_driver import Wait
+    from marionette_driver.errors import JavascriptException
 
-    return Wait(firefox, timeout=60).until(lambda _: condition())
+    # A script fails if its page unloads while it runs.
+    wait = Wait(firefox, timeout=60, ignored_exceptions=JavascriptException)
+    return wait.until(lambda _: condition())
+
+
+def visit(firefox, address):
+    """Open a page and wait for it: `navigate` can return while the last one is still leaving."""
+    firefox.navigate(address)
+    is_there = "return location.href === arguments[0] && document.readyState === 'complete'"
+    until(firefox, lambda: firefox.execute_script(is_there, [address]))
 
 
 @pytest.mark.parametrize("browser", ["page", "firefox"])
@@ -70,7 +80,7 @@ def test_a_decks_maths_is_lined_up_and_has_its_own_tall_brackets(browser, quiz, 
     address = write_slides(quiz.course, "quiz").as_uri() + "#2"
     opened = request.getfixturevalue(browser)
     if browser == "firefox":
-        opened.navigate(address)
+        visit(opened, address)
         drawn = opened.execute_script(f"return {MEASURE}")
     else:
         opened.goto(address)
@@ -97,12 +107,12 @@ def test_a_marker_saves_moves_the_page_loads_and_finishes(firefox, downloads, qu
     hand_in(quiz, ann="ann says $x^2$.", bob="bob says $y^2$.")
     split_marking(quiz.course, "quiz", "first", by_question=True)
     page = quiz.root / "marking/quiz-first.html"
-    firefox.navigate(page.as_uri())
+    visit(firefox, page.as_uri())
     assert firefox.find_element("css selector", "#answer msup").rect["width"]
     first, file = mark_and_save("1")
     firefox.refresh()
     sees("count", "1 / 2")
-    firefox.navigate(shutil.copy(page, tmp_path / "moved.html").as_uri())
+    visit(firefox, shutil.copy(page, tmp_path / "moved.html").as_uri())
     sees("count", "0 / 2")  # Firefox keeps a page's storage by its path
     firefox.find_element("css selector", "input[type=file]").send_keys(str(file))
     sees("count", "1 / 2")
