@@ -2,6 +2,7 @@
 
 import re
 import signal
+import time
 
 import pytest
 from browser_support import press, sees, serving
@@ -32,7 +33,9 @@ def test_an_appeal_by_keyboard_outlives_a_closed_terminal(quiz, page, tmp_path):
         page.route("**/change?*", lambda route: held.append(route), times=1)
         press(page, "Control+a", "3", "Enter", "c")
         page.keyboard.type("You are ")
+        deadline = time.monotonic() + 60
         while not held:
+            assert time.monotonic() < deadline, "The mark was never sent."
             page.wait_for_timeout(20)
         held[0].continue_()
         sees(page, "#summary", "10 / 10")
