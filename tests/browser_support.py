@@ -43,6 +43,14 @@ def sees(page, selector, text):
     expect(page.locator(selector)).to_contain_text(text)
 
 
+def search_class(page, text):
+    """Type in the class's search box, which gets the focus only once the page is first drawn."""
+    from playwright.sync_api import expect
+
+    expect(page.locator("#search")).to_be_focused()
+    page.keyboard.type(text)
+
+
 def slide_number(page):
     """Ask the page itself: `page.url` is Playwright's copy, which hears of a change later."""
     return int(page.evaluate("location.hash").removeprefix("#"))

@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from browser_support import press, sees, serving
+from browser_support import press, search_class, sees, serving
 from course_support import Quiz
 from marking_support import Tab, hand_in, ticked
 
@@ -21,7 +21,7 @@ def test_an_appeal_by_keyboard_outlives_a_closed_terminal(quiz, page, tmp_path):
     where = {"cwd": quiz.root, "home": tmp_path, "stop": signal.SIGKILL}
     with serving("mark", **where) as address:
         page.goto(address)
-        page.keyboard.type("AN")
+        search_class(page, "AN")
         sees(page, "#status", "1 of 2")
         with page.expect_navigation():
             press(page, "Enter")

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import nbformat
 import pytest
-from browser_support import press, sees, serving
+from browser_support import press, search_class, sees, serving
 from course_support import Quiz, quiz_cells, read_csv, write_solution
 from marking_support import WITH_RUBRIC
 
@@ -124,7 +124,7 @@ class Instructor:
 
     def open(self, student, lesson):
         self.page.goto(self.address)
-        self.page.keyboard.type(CLASS[student])
+        search_class(self.page, CLASS[student])
         self.page.get_by_role("link", name=re.compile(f"{CLASS[student]}.*, {lesson}:")).click()
         self.page.wait_for_load_state()
 
